@@ -1,0 +1,58 @@
+package asm
+
+import "math"
+
+// Gather sets dst[i] to src[min(idx[i], len(src)-1)], or to zero if src is empty. T must hold no pointers, and dst
+// must not overlap src. Types of 1, 2, 4, 8 and 16 bytes have kernels, which prefetch when src is large.
+func Gather[T any](dst, src []T, idx []uint32) {
+	dst = first(dst, len(idx))
+	if len(src) == 0 {
+		clear(dst)
+		return
+	}
+	n := 0
+	if size := sizeOf[T](); size > 0 && size <= 16 && size&(size-1) == 0 {
+		n = gatherBlocks(dst, src, idx)
+	}
+	for i := n; i < len(idx); i++ {
+		dst[i] = src[min(uint(idx[i]), uint(len(src)-1))]
+	}
+}
+
+// GatherWiden is Gather that also sign-extends. D must be at least as wide as S.
+func GatherWiden[D, S Int](dst []D, src []S, idx []uint32) {
+	dst = first(dst, len(idx))
+	if len(src) == 0 {
+		clear(dst)
+		return
+	}
+	for i := gatherBlocks(dst, src, idx); i < len(idx); i++ {
+		dst[i] = D(src[min(uint(idx[i]), uint(len(src)-1))])
+	}
+}
+
+// gatherBlocks runs the gather kernels and returns the number of rows done.
+func gatherBlocks[D, S any](dst []D, src []S, idx []uint32) (n int) {
+	d, s := sizeClass[D](), sizeClass[S]()
+	last := min(uint64(len(src)-1), math.MaxUint32)
+	if len(src)*sizeOf[S]() > farBytes {
+		far := simd.gatherFar[d][s]
+		if n = whole(len(idx)-lookahead, block, far != nil); n > 0 {
+			far(addr(dst), addr(src), addr(idx), n, last)
+		}
+	}
+	near := simd.gather[d][s]
+	rest := whole(len(idx)-n, block, near != nil)
+	if rest > 0 {
+		near(addr(dst[n:]), addr(src), addr(idx[n:]), rest, last)
+	}
+	return n + rest
+}
+
+// Prefetch asks the CPU to bring each base[idx[i]] into its cache. An index out of range is harmless. At level None
+// it does nothing.
+func Prefetch(base []uint64, idx []uint32) {
+	if simd.prefetch != nil && len(base) > 0 && len(idx) > 0 {
+		simd.prefetch(addr(base), addr(idx), len(idx))
+	}
+}

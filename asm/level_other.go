@@ -1,0 +1,5 @@
+package asm
+
+func cpuLevels() []Level { return nil }
+
+func kernelsOf(Level) kernels { return kernels{} }

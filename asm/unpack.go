@@ -1,0 +1,71 @@
+package asm
+
+import "encoding/binary"
+
+// unpackPlan tells a kernel how to spread eight packed values, which fill exactly width bytes, over eight 32-bit
+// lanes. Each half of the lanes is served by one load of 16 bytes, the second starting width/2 bytes in.
+type unpackPlan struct {
+	low, high   [32]byte  // shuffles: the first four bytes that a value touches, and the fifth
+	right, left [8]uint32 // the shifts that put those two parts in place
+}
+
+var unpackPlans = func() (plans [33]unpackPlan) {
+	const zeroByte = 0x80
+	for width := range plans {
+		p := &plans[width]
+		for lane := range 8 {
+			start := lane*width - lane/4*(width/2)*8
+			at, shift := start/8, start%8
+			for b := range 4 {
+				p.low[4*lane+b], p.high[4*lane+b] = byte(at+b), zeroByte
+			}
+			if shift+width > 32 {
+				p.high[4*lane] = byte(at + 4)
+			}
+			p.right[lane], p.left[lane] = uint32(shift), uint32(32-shift)
+		}
+	}
+	return plans
+}()
+
+// Unpack reads len(dst) values of width bits, 0 to 32, packed from the least significant bit up as in Parquet.
+// src must hold at least (len(dst)*width+7)/8 bytes; more may be read if it is there, which is a little faster.
+func Unpack(dst []uint32, src []byte, width uint) {
+	if width > 32 {
+		panic("asm: a packed value is wider than 32 bits")
+	}
+	if width == 0 {
+		clear(dst)
+		return
+	}
+	w := int(width)
+	first(src, (len(dst)*w+7)/8)
+
+	// The kernel does groups of eight values, and reads this many bytes from the start of each.
+	reach := w/2 + 16
+	groups := len(dst) / 8
+	if (groups-1)*w+reach > len(src) {
+		groups = (len(src) - reach + w) / w
+	}
+	if simd.unpack != nil && groups > 0 {
+		simd.unpack(addr(dst), addr(src), 8*groups, uint64(width), ptr(&unpackPlans[width]))
+		dst, src = dst[8*groups:], src[groups*w:]
+	}
+
+	keep := uint64(1)<<width - 1
+	for i := range dst {
+		at := uint(i) * width
+		dst[i] = uint32(loadPadded(src[at/8:]) >> (at % 8) & keep)
+	}
+}
+
+// loadPadded reads a little-endian word from the first eight bytes of b, or as many as there are.
+func loadPadded(b []byte) (word uint64) {
+	if len(b) >= 8 {
+		return binary.LittleEndian.Uint64(b)
+	}
+	for i, c := range b {
+		word |= uint64(c) << (8 * i & 63)
+	}
+	return word
+}
