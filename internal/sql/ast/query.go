@@ -1,0 +1,197 @@
+package ast
+
+// Query is a body with the clauses that may surround any body.
+type Query struct {
+	Offset
+	With      []*CTE
+	Recursive bool
+	Body      Body
+	OrderBy   []Order // ORDER BY ALL is one key, a *Star with Columns set
+	Limit     Expr
+	Skip      Expr // OFFSET
+}
+
+// Body is a *Select, *SetOp, *Values, *Describe, *Summarize, *Show, or a *Query in parentheses.
+type Body interface {
+	Pos() int
+	isBody()
+}
+
+// CTE is one entry of WITH.
+type CTE struct {
+	Offset
+	Name                          string
+	Columns                       []string
+	Materialized, NotMaterialized bool
+	Query                         *Query
+}
+
+// Select is one SELECT block. FROM t alone has the item *.
+type Select struct {
+	Offset
+	Distinct   bool
+	DistinctOn []Expr
+	Items      []Item
+	From       Table // nil without FROM; a comma is a cross Join
+	Where      Expr
+	GroupBy    []Group
+	GroupByAll bool
+	Having     Expr
+	Windows    []NamedWindow
+	Qualify    Expr
+}
+
+// Item is an expression with an optional alias.
+type Item struct {
+	Expr  Expr
+	Alias string
+}
+
+// NamedWindow is one entry of WINDOW.
+type NamedWindow struct {
+	Name   string
+	Window *Window
+}
+
+// GroupKind is the kind of an element of GROUP BY.
+type GroupKind uint8
+
+// The kinds of element.
+const (
+	GroupExprs GroupKind = iota // an expression, several in parentheses, or ()
+	Rollup
+	Cube
+	GroupingSets
+)
+
+// Group is an element of GROUP BY. GroupExprs has Exprs, and the other kinds have Groups.
+type Group struct {
+	Kind   GroupKind
+	Exprs  []Expr
+	Groups []Group
+}
+
+// SetOp applies one operator to two or more inputs, from left to right.
+type SetOp struct {
+	Offset
+	Op     string // UNION, INTERSECT or EXCEPT
+	All    bool
+	ByName bool
+	Inputs []*Query
+}
+
+// Values is VALUES (…), (…).
+type Values struct {
+	Offset
+	Rows [][]Expr
+}
+
+// Describe lists a query's columns. DESCRIBE t and SHOW t describe FROM t, and set Table too.
+type Describe struct {
+	Offset
+	Query *Query
+	Table *Name
+}
+
+// Summarize gives statistics of each of a query's columns.
+type Summarize struct {
+	Offset
+	Query *Query
+}
+
+// Show is SHOW TABLES [FROM Schema], SHOW ALL TABLES, SHOW SCHEMAS or SHOW DATABASES.
+type Show struct {
+	Offset
+	What   string // "tables", "all tables", "schemas" or "databases"
+	Schema string
+}
+
+// Name is the name of a table, a view or a schema. The parts left out are empty.
+type Name struct {
+	Offset
+	Catalog, Schema, Name string
+}
+
+// Table is an item of FROM: a *TableName, *TableFunction, *Derived or *Join.
+type Table interface {
+	Pos() int
+	isTable()
+}
+
+// Alias is AS Name (Columns).
+type Alias struct {
+	Name    string
+	Columns []string
+}
+
+// TableName is a table, a view, a CTE or a file.
+type TableName struct {
+	Name
+	File  bool // written as a string
+	At    *Version
+	Alias Alias
+}
+
+// Version is AT BRANCH, AT TAG, AT SNAPSHOT or AT TIMESTAMP. A branch's name is a string Literal.
+type Version struct {
+	Kind  string // "branch", "tag", "snapshot" or "timestamp"
+	Value Expr
+}
+
+// TableFunction is a function in FROM.
+type TableFunction struct {
+	*Call
+	Ordinality bool
+	Alias      Alias
+}
+
+// Derived is a subquery in FROM. It may always refer to the items before it, with or without LATERAL.
+type Derived struct {
+	Offset
+	Query *Query
+	Alias Alias
+}
+
+// JoinKind is the kind of a Join.
+type JoinKind uint8
+
+// The kinds of join.
+const (
+	Inner JoinKind = iota
+	Cross
+	Left
+	Right
+	Full
+	Semi
+	Anti
+)
+
+// Join joins two items of FROM.
+type Join struct {
+	Offset
+	Kind        JoinKind
+	Natural     bool
+	AsOf        bool
+	Left, Right Table
+	On          Expr
+	Using       []string
+}
+
+func (*Query) isBody()     {}
+func (*Select) isBody()    {}
+func (*SetOp) isBody()     {}
+func (*Values) isBody()    {}
+func (*Describe) isBody()  {}
+func (*Summarize) isBody() {}
+func (*Show) isBody()      {}
+
+func (*TableName) isTable()     {}
+func (*TableFunction) isTable() {}
+func (*Derived) isTable()       {}
+func (*Join) isTable()          {}
+
+// SelectAll returns the query SELECT * FROM from.
+func SelectAll(from Table) *Query {
+	at := Offset(from.Pos())
+	return &Query{Offset: at, Body: &Select{Offset: at, Items: []Item{{Expr: &Star{Offset: at}}}, From: from}}
+}
