@@ -1,0 +1,129 @@
+package parser
+
+import "github.com/braid/braid/internal/sql/ast"
+
+func (p *parser) insert(with *ast.Query) ast.Statement {
+	if p.is("or") {
+		p.refuse("INSERT OR REPLACE or IGNORE")
+	}
+	p.expect("into")
+	s := &ast.Insert{Table: p.qualifiedName(), Branch: p.branch()}
+	if p.accept("as") {
+		p.name()
+	}
+	if p.accept("by") {
+		s.ByName = p.expectAny("name", "position") == "name"
+	}
+	if p.is("(") && isName(p.peek(1)) && p.peek(2).Key != "(" {
+		s.Columns = p.optionalNames()
+	}
+	if !p.acceptPair("default", "values") {
+		if s.Query = p.query(); with != nil {
+			with.Body, s.Query = s.Query, with
+		}
+	}
+	if p.isPair("on", "conflict") {
+		p.refuse("ON CONFLICT")
+	}
+	p.refuseReturning()
+	return s
+}
+
+func (p *parser) refuseReturning() {
+	if p.is("returning") {
+		p.refuse("RETURNING")
+	}
+}
+
+func (p *parser) branch() string {
+	if !p.accept("at") {
+		return ""
+	}
+	p.expect("branch")
+	return p.label()
+}
+
+func (p *parser) target() *ast.TableName {
+	t := p.tableName()
+	if t.At = p.version("at"); !p.is("set") {
+		t.Alias = p.tableAlias()
+	}
+	return t
+}
+
+func (p *parser) update(with *ast.Query) ast.Statement {
+	s := &ast.Update{With: with, Table: p.target()}
+	p.expect("set")
+	for more := true; more; more = p.more() {
+		at, several := p.here(), p.is("(")
+		columns := oneOrParenthesized(p, p.name)
+		p.expect("=")
+		values := []ast.Expr{p.expr()}
+		if row, ok := values[0].(*ast.Call); ok && several && row.Name == "row" {
+			values = row.Args
+		}
+		if len(values) != len(columns) {
+			p.mistake(at.Pos(), "SET names %d columns, so it needs as many values in parentheses", len(columns))
+			break
+		}
+		for i, column := range columns {
+			s.Set = append(s.Set, ast.Assignment{Offset: at, Column: column, Value: values[i]})
+		}
+	}
+	if p.accept("from") {
+		s.From = p.from()
+	}
+	s.Where = p.clause("where")
+	p.refuseReturning()
+	return s
+}
+
+func (p *parser) delete(with *ast.Query) ast.Statement {
+	s := &ast.Delete{With: with, Table: p.target()}
+	if p.accept("using") {
+		s.Using = p.from()
+	}
+	s.Where = p.clause("where")
+	p.refuseReturning()
+	return s
+}
+
+func (p *parser) copy() ast.Statement {
+	if p.is("from") {
+		p.refuse("COPY FROM DATABASE")
+	}
+	var query *ast.Query
+	if p.accept("(") {
+		query = p.closedQuery()
+		p.expect("to")
+	} else {
+		table, columns := p.tableName(), p.optionalNames()
+		if p.expectAny("to", "from") == "from" {
+			s := &ast.CopyFrom{Table: table.Name, Columns: columns}
+			s.Path, s.Options = p.copyFile()
+			return s
+		}
+		if query = ast.SelectAll(table); columns != nil {
+			items := make([]ast.Item, len(columns))
+			for i, name := range columns {
+				items[i].Expr = &ast.Column{Offset: table.Offset, Parts: []string{name}}
+			}
+			query.Body = &ast.Select{Offset: table.Offset, Items: items, From: table}
+		}
+	}
+	s := &ast.CopyTo{Query: query}
+	s.Path, s.Options = p.copyFile()
+	return s
+}
+
+func (p *parser) copyFile() (ast.Expr, []ast.Option) {
+	if p.is("stdin") || p.is("stdout") || p.is("program") {
+		p.refuse("COPY with " + display(p.tok.Key))
+	}
+	path := p.primary()
+	if c, ok := path.(*ast.Column); ok && len(c.Parts) == 1 {
+		path = text(c.Offset, c.Parts[0])
+	}
+	p.accept("with")
+	return path, p.options()
+}

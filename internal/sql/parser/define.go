@@ -1,0 +1,277 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/lexer"
+	"github.com/braid/braid/sqlerr"
+)
+
+// objectKind parses the word after CREATE, DROP or ALTER, and refuses by name the objects that Braid lacks.
+func (p *parser) objectKind(verb string, kinds ...string) string {
+	switch p.tok.Key {
+	case "unique":
+		p.refuse(verb + " INDEX")
+	case "materialized", "recursive":
+		p.refuse(verb + " " + display(p.tok.Key) + " VIEW")
+	case "index", "sequence", "macro", "function", "type", "secret", "database", "trigger", "role", "user", "domain",
+		"extension", "procedure", "aggregate", "operator", "rule":
+		p.refuse(verb + " " + display(p.tok.Key))
+	}
+	return p.expectAny(kinds...)
+}
+
+func (p *parser) ifNotExists() bool {
+	if !p.acceptPair("if", "not") {
+		return false
+	}
+	p.expect("exists")
+	return true
+}
+
+func (p *parser) create() ast.Statement {
+	c := ast.Create{OrReplace: p.acceptPair("or", "replace")}
+	p.acceptAny("local", "global")
+	c.Temporary = p.acceptAny("temp", "temporary") != ""
+	kind := p.objectKind("CREATE", "table", "view", "schema", "branch")
+	c.IfNotExists = p.ifNotExists()
+	if c.Name = p.qualifiedName(); c.OrReplace && c.IfNotExists {
+		p.mistake(c.Name.Pos(), "OR REPLACE and IF NOT EXISTS cannot both be given")
+	}
+	switch kind {
+	case "view":
+		s := &ast.CreateView{Create: c, Columns: p.optionalNames()}
+		p.expect("as")
+		start := p.tok.Start
+		s.Query = p.query()
+		if s.Text = p.textSince(start); len(p.params) > 0 {
+			p.fail(sqlerr.Unsupported("a parameter in a view"), start)
+		}
+		return s
+	case "schema":
+		return &ast.CreateSchema{Create: c}
+	case "branch":
+		s := &ast.CreateBranch{Create: c, Table: p.branchTable()}
+		if s.From = p.version("at"); s.From == nil {
+			s.From = p.version("from")
+		}
+		if s.Table == nil {
+			s.Table = p.branchTable()
+		}
+		return s
+	}
+	return p.createTable(c)
+}
+
+func (p *parser) branchTable() *ast.Name {
+	if p.acceptAny("in", "on", "for") == "" {
+		return nil
+	}
+	p.accept("table")
+	return new(p.qualifiedName())
+}
+
+func (p *parser) createTable(c ast.Create) ast.Statement {
+	s := &ast.CreateTable{Create: c}
+	if p.accept("(") {
+		for more := true; more; more = p.more() {
+			if !p.constraint(&s.Constraints, nil) {
+				s.Columns = append(s.Columns, p.columnDef(&s.Constraints))
+			}
+		}
+		p.expect(")")
+	}
+	for seen := map[string]bool{}; ; {
+		at, clause := p.tok.Start, p.tableClause(s)
+		if clause == "" {
+			break
+		}
+		if seen[clause] {
+			p.mistake(at, "the %s clause is given twice", display(clause))
+		}
+		seen[clause] = true
+	}
+	if s.SingleWriter && s.PartitionBy != nil {
+		p.mistake(c.Name.Pos(), "WITH SINGLE WRITER cannot be combined with PARTITION BY")
+	}
+	if p.accept("as") {
+		if s.Query = p.query(); p.accept("with") {
+			s.NoData = p.accept("no")
+			p.expect("data")
+		}
+		return s
+	}
+	if s.Columns == nil {
+		p.unexpected("a list of columns, or AS and a query")
+	}
+	for _, column := range s.Columns {
+		if column.Type == nil {
+			p.mistake(column.Pos(), "the column %q needs a type", column.Name)
+		}
+	}
+	return s
+}
+
+// tableClause parses one clause that says how a table is stored, and returns its name or "".
+func (p *parser) tableClause(s *ast.CreateTable) string {
+	if p.is("at") {
+		s.Branch = p.branch()
+		return "at branch"
+	}
+	clause := p.acceptAny("hash", "roundrobin", "striped", "partition", "partitioned", "distribute", "localsort",
+		"tblproperties", "location", "store", "with")
+	switch clause {
+	case "hash", "roundrobin", "striped":
+		s.Strategy = clause
+		p.expect("partition")
+		fallthrough
+	case "partition", "partitioned":
+		p.expect("by")
+		s.PartitionBy = oneOrParenthesized(p, p.partitionField)
+		return "partition by"
+	case "distribute":
+		p.expect("by")
+		s.DistributeBy = oneOrParenthesized(p, p.name)
+	case "localsort":
+		p.expect("by")
+		s.LocalSortBy = oneOrParenthesized(p, func() ast.Order { return p.direction(p.column()) })
+	case "tblproperties":
+		s.Properties = parenthesized(p, p.option)
+	case "location":
+		s.Location = p.stringLiteral()
+	case "store":
+		p.expect("as")
+		s.StoreAs = parenthesized(p, p.option)
+	case "with":
+		p.expect("single")
+		p.expect("writer")
+		s.SingleWriter = true
+	}
+	return clause
+}
+
+func (p *parser) partitionField() ast.Expr {
+	c := p.column()
+	if p.is("(") && len(c.Parts) == 1 {
+		return call(c.Offset, strings.ToLower(c.Parts[0]), parenthesized(p, p.expr)...)
+	}
+	return c
+}
+
+func (p *parser) columnDef(constraints *[]ast.Constraint) ast.ColumnDef {
+	def := ast.ColumnDef{Offset: p.here(), Name: p.nameOrString()}
+	if !p.is(",") && !p.is(")") && !p.is("as") && !p.is("generated") {
+		def.Type = p.typeName()
+	}
+	for {
+		switch {
+		case p.is("constraint"):
+			p.next()
+			p.name()
+		case p.acceptPair("not", "null"):
+			def.NotNull = true
+		case p.accept("null"):
+		case p.accept("default"):
+			start, params := p.tok.Start, len(p.params)
+			def.Default = p.above(powerIs)
+			if def.DefaultText = p.textSince(start); len(p.params) > params {
+				p.fail(sqlerr.Unsupported("a parameter in DEFAULT"), start)
+			}
+		case p.is("generated") || p.is("as"):
+			p.refuse("a generated column")
+		case p.is("collate"):
+			p.refuse("COLLATE")
+		case p.acceptPair("using", "compression"):
+			p.label()
+		case !p.constraint(constraints, []string{def.Name}):
+			return def
+		}
+	}
+}
+
+// constraint parses a constraint, if one starts here. Written on a column, it lists no columns of its own.
+func (p *parser) constraint(all *[]ast.Constraint, column []string) bool {
+	c := ast.Constraint{Offset: p.here(), Columns: column}
+	if p.accept("constraint") {
+		p.name()
+	}
+	switch {
+	case p.acceptPair("primary", "key"):
+		c.Kind = "PRIMARY KEY"
+	case p.accept("unique"):
+		c.Kind = "UNIQUE"
+	case p.acceptPair("foreign", "key") || p.is("references"):
+		c.Kind = "FOREIGN KEY"
+	case p.accept("check"):
+		p.expect("(")
+		start := p.tok.Start
+		c.Kind, c.Check = "CHECK", p.expr()
+		c.CheckText = p.textSince(start)
+		p.expect(")")
+	default:
+		return false
+	}
+	if column == nil && c.Check == nil {
+		c.Columns = parenthesized(p, p.name)
+	}
+	if c.Kind == "FOREIGN KEY" {
+		p.expect("references")
+		p.qualifiedName()
+		if p.optionalNames(); p.is("on") {
+			p.refuse("a foreign key with ON DELETE or ON UPDATE")
+		}
+	}
+	*all = append(*all, c)
+	return true
+}
+
+func (p *parser) drop() ast.Statement {
+	s := &ast.Drop{Kind: p.objectKind("DROP", "table", "view", "schema", "branch"), IfExists: p.acceptPair("if", "exists")}
+	if s.Names = list(p, p.qualifiedName); s.Kind == "branch" {
+		p.accept("force")
+		s.Table = p.branchTable()
+	}
+	s.Cascade = p.acceptAny("cascade", "restrict") == "cascade"
+	return s
+}
+
+func (p *parser) alter() ast.Statement {
+	s := &ast.Alter{View: p.objectKind("ALTER", "table", "view") == "view", IfExists: p.acceptPair("if", "exists")}
+	s.Table = p.qualifiedName()
+	switch {
+	case p.acceptPair("rename", "to"):
+		s.NewName = p.name()
+	case s.View:
+		p.unexpected("RENAME TO")
+	case p.accept("rename"):
+		p.accept("column")
+		s.Action, s.Column = ast.RenameColumn, ast.ColumnDef{Offset: p.here(), Name: p.name()}
+		p.expect("to")
+		s.NewName = p.name()
+	case p.accept("add"):
+		p.accept("column")
+		s.Action, s.Lenient = ast.AddColumn, p.ifNotExists()
+		var constraints []ast.Constraint
+		if !p.constraint(&constraints, nil) {
+			s.Column = p.columnDef(&constraints)
+		}
+		if constraints != nil {
+			p.fail(sqlerr.Unsupported("adding a %s constraint", constraints[0].Kind), constraints[0].Pos())
+		} else if s.Column.Type == nil {
+			p.unexpected("a type")
+		}
+	case p.isPair("drop", "constraint"):
+		p.refuse("ALTER TABLE DROP CONSTRAINT")
+	case p.accept("drop"):
+		p.accept("column")
+		s.Action, s.Lenient = ast.DropColumn, p.acceptPair("if", "exists")
+		s.Column = ast.ColumnDef{Offset: p.here(), Name: p.name()}
+		p.acceptAny("cascade", "restrict")
+	case p.tok.Kind == lexer.Word:
+		p.refuse("ALTER TABLE " + display(p.tok.Key))
+	default:
+		p.unexpected("RENAME, ADD or DROP")
+	}
+	return s
+}

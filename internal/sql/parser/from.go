@@ -1,0 +1,167 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/lexer"
+)
+
+func (p *parser) from() ast.Table {
+	outer := p.descend()
+	t := p.joined()
+	for at := p.here(); p.more(); at = p.here() {
+		t = &ast.Join{Offset: at, Kind: ast.Cross, Left: t, Right: p.joined()}
+		p.deepen()
+	}
+	p.ascend(outer)
+	return t
+}
+
+func (p *parser) joined() ast.Table {
+	outer := p.descend()
+	t := p.joins(p.table())
+	p.ascend(outer)
+	return t
+}
+
+var joinKinds = map[string]ast.JoinKind{
+	"join": ast.Inner, "inner": ast.Inner, "cross": ast.Cross, "left": ast.Left, "right": ast.Right, "full": ast.Full,
+	"semi": ast.Semi, "anti": ast.Anti,
+}
+
+func (p *parser) startsJoin() bool {
+	if p.tok.Class != lexer.FunctionName {
+		return false
+	}
+	_, ok := joinKinds[p.tok.Key]
+	return ok || p.is("natural") || p.is("asof") || p.is("positional")
+}
+
+func (p *parser) joins(left ast.Table) ast.Table {
+	for p.startsJoin() {
+		if p.is("positional") {
+			p.refuse("POSITIONAL JOIN")
+		}
+		j := &ast.Join{Offset: p.here(), Left: left, Natural: p.accept("natural"), AsOf: p.accept("asof")}
+		if kind, ok := joinKinds[p.tok.Key]; ok && !p.is("join") {
+			j.Kind = kind
+			if p.next(); kind == ast.Left || kind == ast.Right || kind == ast.Full {
+				p.accept("outer")
+			}
+		}
+		p.expect("join")
+		if j.Kind == ast.Cross || j.Natural {
+			j.Right = p.table()
+		} else {
+			j.Right = p.joined() // a JOIN b JOIN c ON x ON y nests to the right
+			if p.expectAny("on", "using") == "on" {
+				j.On = p.expr()
+			} else {
+				j.Using = parenthesized(p, p.name)
+			}
+		}
+		left = j
+		p.deepen()
+	}
+	return left
+}
+
+func (p *parser) table() ast.Table {
+	prefix := p.prefixAlias()
+	p.accept("lateral")
+	var t ast.Table
+	switch at := p.here(); {
+	case p.is("("):
+		t = p.parenthesizedTable()
+	case p.isPair("values", "("):
+		t = &ast.Derived{Offset: at, Query: &ast.Query{Offset: at, Body: p.values()}}
+	case p.tok.Class == lexer.FunctionName && p.peek(1).Key == "(":
+		t = p.tableFunction(at, p.take())
+	default:
+		name := p.tableName()
+		if t = name; p.is("(") && !name.File {
+			t = p.tableFunction(at, name.Name.Name)
+		} else {
+			name.At = p.version("at")
+		}
+	}
+	alias := ast.Alias{Name: prefix}
+	if prefix == "" {
+		alias = p.tableAlias()
+	}
+	if p.is("tablesample") || p.is("pivot") || p.is("unpivot") {
+		p.refuse(display(p.tok.Key))
+	}
+	if name, ok := t.(*ast.TableName); ok && name.At == nil {
+		name.At = p.version("at")
+	}
+	if alias.Name == "" {
+		return t
+	}
+	switch t := t.(type) {
+	case *ast.TableName:
+		t.Alias = alias
+	case *ast.TableFunction:
+		t.Alias = alias
+	case *ast.Derived:
+		t.Alias = alias
+	case *ast.Join:
+		return &ast.Derived{Offset: t.Offset, Query: ast.SelectAll(t), Alias: alias}
+	}
+	return t
+}
+
+func (p *parser) tableName() *ast.TableName {
+	file := p.tok.Kind == lexer.String
+	return &ast.TableName{Name: p.qualifiedName(), File: file}
+}
+
+func (p *parser) tableFunction(at ast.Offset, name string) ast.Table {
+	c := p.arguments(call(at, strings.ToLower(name)))
+	return &ast.TableFunction{Call: c, Ordinality: p.acceptPair("with", "ordinality")}
+}
+
+func (p *parser) tableAlias() ast.Alias {
+	if p.accept("as") || isName(p.tok) {
+		return ast.Alias{Name: p.label(), Columns: p.optionalNames()}
+	}
+	return ast.Alias{}
+}
+
+func (p *parser) parenthesizedTable() ast.Table {
+	at := p.here()
+	if p.next(); p.startsQuery() {
+		return &ast.Derived{Offset: at, Query: p.closedQuery()}
+	}
+	t := p.from()
+	if d, ok := t.(*ast.Derived); ok && d.Alias.Name == "" {
+		d.Query = p.restOfQuery(d.Query)
+	}
+	p.expect(")")
+	return t
+}
+
+// version parses AT BRANCH b and its kin, also in DuckDB's form AT (VERSION => 1). It returns nil without the keyword.
+func (p *parser) version(keyword string) *ast.Version {
+	if !p.accept(keyword) {
+		return nil
+	}
+	if p.accept("(") {
+		v := &ast.Version{Kind: p.expectAny("version", "timestamp")}
+		if v.Kind == "version" {
+			v.Kind = "snapshot"
+		}
+		p.expect("=>")
+		v.Value = p.expr()
+		p.expect(")")
+		return v
+	}
+	v := &ast.Version{Kind: p.expectAny("branch", "tag", "snapshot", "timestamp")}
+	if (v.Kind == "branch" || v.Kind == "tag") && p.tok.Kind != lexer.Param {
+		v.Value = text(p.here(), p.label())
+	} else {
+		v.Value = p.above(powerOther)
+	}
+	return v
+}

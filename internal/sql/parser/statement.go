@@ -1,0 +1,220 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/lexer"
+	"github.com/braid/braid/internal/suggest"
+)
+
+var statementKeywords = strings.Fields(`select from with values create drop alter insert update delete truncate copy set
+	reset use explain describe show summarize prepare execute deallocate begin commit rollback vacuum call`)
+
+func (p *parser) statement() ast.Statement {
+	outer, start := p.descend(), p.tok.Start
+	s := p.statementBody()
+	p.ascend(outer)
+	if p.err != nil {
+		return nil
+	}
+	*s.Origin() = ast.Source{Start: start, End: p.consumed, Params: p.params}
+	return s
+}
+
+func (p *parser) statementBody() ast.Statement {
+	with := p.with()
+	switch {
+	case p.accept("insert"):
+		return p.insert(with)
+	case p.accept("update"):
+		return p.update(with)
+	case p.accept("delete"):
+		p.expect("from")
+		return p.delete(with)
+	case with != nil || p.startsQuery() || p.is("("):
+		return &ast.QueryStatement{Query: p.queryAfter(with)}
+	}
+	first := p.tok
+	if first.Kind != lexer.Word {
+		p.unexpected("a statement")
+	}
+	p.next()
+	switch first.Key {
+	case "create":
+		return p.create()
+	case "drop":
+		return p.drop()
+	case "alter":
+		return p.alter()
+	case "truncate":
+		p.accept("table")
+		return &ast.Delete{Table: p.tableName()}
+	case "copy":
+		return p.copy()
+	case "set", "reset":
+		return p.set(first.Key == "reset")
+	case "pragma":
+		return p.pragma()
+	case "use":
+		return &ast.Use{Name: p.qualifiedName()}
+	case "call":
+		return &ast.QueryStatement{Query: ast.SelectAll(p.tableFunction(p.here(), p.name()))}
+	case "explain":
+		return p.explain()
+	case "vacuum", "analyze", "analyse", "checkpoint":
+		return p.vacuum(first.Key)
+	case "prepare":
+		s := &ast.Prepare{Name: p.name()}
+		if p.is("(") {
+			p.refuse("PREPARE with a list of types")
+		}
+		p.expect("as")
+		s.Statement, p.params, p.named = p.statement(), nil, nil
+		return s
+	case "execute":
+		name, args := p.name(), &ast.Call{}
+		if p.is("(") {
+			p.arguments(args)
+		}
+		return &ast.Execute{Name: name, Args: args.Args, Names: args.Names}
+	case "deallocate":
+		p.accept("prepare")
+		return &ast.Deallocate{Name: p.name()}
+	case "begin", "start":
+		return p.transaction("begin")
+	case "commit", "end":
+		return p.transaction("commit")
+	case "rollback", "abort":
+		return p.transaction("rollback")
+	case "attach", "detach", "install", "load", "export", "import", "merge", "grant", "revoke", "comment", "savepoint",
+		"release", "declare", "fetch", "close", "lock", "listen", "notify", "refresh", "reindex", "cluster", "discard", "do", "force":
+		p.tok = first
+		p.refuse("the statement " + display(first.Key))
+	default:
+		p.mistake(first.Start, "syntax error at or near %.40q: no statement starts with it%s", first.Text, suggest.Hint(first.Text, statementKeywords))
+	}
+	return nil
+}
+
+func (p *parser) transaction(kind string) ast.Statement {
+	p.acceptAny("transaction", "work")
+	if kind == "begin" && p.accept("read") {
+		if p.is("only") {
+			p.refuse("BEGIN READ ONLY")
+		}
+		p.expect("write")
+	}
+	return &ast.Transaction{Kind: kind}
+}
+
+func (p *parser) explain() ast.Statement {
+	s := &ast.Explain{Analyze: p.acceptAny("analyze", "analyse") != ""}
+	if p.isPair("(", "analyze") || p.isPair("(", "analyse") || p.isPair("(", "format") {
+		parenthesized(p, func() bool {
+			if p.expectAny("analyze", "analyse", "format") == "format" {
+				s.Format = strings.ToLower(p.label())
+			} else {
+				value := p.acceptAny("true", "on", "false", "off")
+				s.Analyze = value != "false" && value != "off"
+			}
+			return true
+		})
+	}
+	s.Statement = p.statement()
+	return s
+}
+
+func (p *parser) set(reset bool) ast.Statement {
+	if p.is("variable") {
+		p.refuse("SET VARIABLE")
+	}
+	if isLabel(p.peek(1)) && p.peek(1).Key != "to" {
+		p.acceptAny("session", "local", "global")
+	}
+	s := &ast.Set{Offset: p.here()}
+	switch {
+	case p.acceptPair("time", "zone"):
+		s.Name = "timezone"
+	case p.is("schema") && p.peek(1).Kind == lexer.String:
+		s.Name = strings.ToLower(p.take())
+	default:
+		if s.Name = strings.ToLower(strings.Join(p.column().Parts, ".")); !reset {
+			p.expectAny("=", "to")
+		}
+	}
+	if !reset && !p.accept("default") {
+		s.Value = p.optionValue()
+	}
+	return s
+}
+
+func (p *parser) pragma() ast.Statement {
+	if p.peek(1).Key != "=" {
+		p.refuse("PRAGMA " + p.tok.Text)
+	}
+	return p.set(false)
+}
+
+func (p *parser) vacuum(keyword string) ast.Statement {
+	s := &ast.Vacuum{}
+	if keyword != "vacuum" || !p.accept("table") {
+		if p.acceptAny("analyze", "analyse"); !p.atEnd() {
+			p.qualifiedName()
+			p.optionalNames()
+		}
+		return s
+	}
+	s.Table = new(p.qualifiedName())
+	p.acceptPair("expire", "snapshots")
+	s.Options = p.options()
+	return s
+}
+
+// options parses (name value, …), or the same without parentheses and commas up to the end of the statement.
+func (p *parser) options() (options []ast.Option) {
+	if p.is("(") {
+		return parenthesized(p, p.option)
+	}
+	for !p.atEnd() {
+		if at := p.here(); p.is("csv") || p.is("header") && p.peek(1).Kind != lexer.Number && p.peek(1).Key != "true" && p.peek(1).Key != "false" {
+			option := ast.Option{Offset: at, Name: "header", Value: &ast.Literal{Offset: at, Kind: ast.Bool, Text: "true"}}
+			if p.acceptAny("csv", "header") == "csv" {
+				option.Name, option.Value = "format", text(at, "csv")
+			}
+			options = append(options, option)
+			continue
+		}
+		options = append(options, p.option())
+	}
+	return options
+}
+
+func (p *parser) option() ast.Option {
+	quoted := p.tok.Kind == lexer.String
+	o := ast.Option{Offset: p.here(), Name: p.label()}
+	if !quoted {
+		o.Name = strings.ToLower(o.Name)
+	}
+	if p.acceptAny("=", "=>", ":=", "as") == "" && (p.is(",") || p.is(")") || p.atEnd()) {
+		o.Value = &ast.Literal{Offset: o.Offset, Kind: ast.Bool, Text: "true"}
+	} else if p.is("(") {
+		o.Value = call(p.here(), "list_value", parenthesized(p, p.optionValue)...)
+	} else {
+		o.Value = p.optionValue()
+	}
+	return o
+}
+
+// optionValue parses an expression in which a bare word stands for itself.
+func (p *parser) optionValue() ast.Expr {
+	at := p.here()
+	if p.is("on") || p.is("*") {
+		return text(at, p.take())
+	}
+	e := p.expr()
+	if c, ok := e.(*ast.Column); ok {
+		return text(at, strings.Join(c.Parts, "."))
+	}
+	return e
+}
