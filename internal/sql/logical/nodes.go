@@ -1,0 +1,157 @@
+package logical
+
+import "github.com/braid/braid/plan"
+
+// Scan reads a table. Columns[i] is the table's field Fields[i].
+type Scan struct {
+	estimated
+	Table   Table
+	Columns []Column
+	Fields  []int
+	Filter  *plan.Expr // over Columns
+}
+
+// Values is rows of expressions. A query without FROM reads one row of no columns.
+type Values struct {
+	estimated
+	Columns []Column
+	Rows    [][]*plan.Expr
+}
+
+// Filter keeps the rows for which a condition is true.
+type Filter struct {
+	estimated
+	Input     Node
+	Condition *plan.Expr
+}
+
+// Project computes Columns from Values. A column of the input passes through under its own id.
+type Project struct {
+	estimated
+	Input   Node
+	Columns []Column
+	Values  []*plan.Expr
+}
+
+// Join pairs the rows of two inputs for which Keys and On hold. Right is the side that gets built.
+type Join struct {
+	estimated
+	Kind        plan.JoinKind
+	Left, Right Node
+	Keys        []plan.JoinKey // the optimizer takes them out of On
+	On          *plan.Expr
+	// Mark is a MarkJoin's result: the three-valued OR of Test over a left row's pairs, and false if it has none.
+	// A nil Test is true, which makes EXISTS.
+	Mark Column
+	Test *plan.Expr
+	// AsOf, in an inner or left join, is an inequality with Left's operand first. Of the right rows
+	// that meet it and the equalities, only the nearest one matches.
+	AsOf *plan.Expr
+	// Dependent says that Right may refer to Left's columns. The optimizer removes such references.
+	Dependent bool
+}
+
+// Aggregate gives a row for each group: GroupColumns, CallColumns and, with Sets, SetColumn.
+// Without Groups it gives exactly one row, and without Calls it is DISTINCT.
+type Aggregate struct {
+	estimated
+	Input        Node
+	Groups       []*plan.Expr
+	GroupColumns []Column
+	Calls        []plan.Aggregate
+	CallColumns  []Column
+	// Sets, unless nil, lists grouping sets as positions in Groups, and SetColumn is the INTEGER
+	// position of a row's set. The optimizer rewrites them away.
+	Sets      [][]int
+	SetColumn Column
+}
+
+// Window adds Columns, one for each call, to its input.
+type Window struct {
+	estimated
+	Input     Node
+	Partition []*plan.Expr
+	Order     []plan.SortKey
+	Calls     []plan.WindowCall
+	Columns   []Column
+}
+
+// Sort orders its input. Filter, Project, Limit and Unnest keep the order.
+type Sort struct {
+	estimated
+	Input Node
+	Keys  []plan.SortKey
+}
+
+// NoLimit is the Count of a Limit that only skips.
+const NoLimit = -1
+
+// Limit skips Offset rows and keeps the next Count.
+type Limit struct {
+	estimated
+	Input         Node
+	Count, Offset int64
+}
+
+// SetKind is a set operation.
+type SetKind uint8
+
+// The set operations. The optimizer rewrites all but UnionAll away.
+const (
+	UnionAll SetKind = iota
+	Intersect
+	IntersectAll
+	Except
+	ExceptAll
+)
+
+// SetOp combines branches. Sources[b][i] is the column of branch b that becomes Columns[i], and has its type.
+// UnionAll takes any number of branches, the others two.
+type SetOp struct {
+	estimated
+	Kind     SetKind
+	Branches []Node
+	Sources  [][]Column
+	Columns  []Column
+}
+
+// Shared is a subplan that runs once, however many SharedRefs read it.
+type Shared struct {
+	Name    string
+	Plan    Node
+	Columns []Column // of Plan's output
+}
+
+// SharedRef reads a Shared. Columns[i] is Shared.Columns[Fields[i]] under a new id.
+type SharedRef struct {
+	estimated
+	Shared  *Shared
+	Columns []Column
+	Fields  []int
+}
+
+// Recursive is WITH RECURSIVE: Anchor's rows, then Step's again and again, each time over the rows that the
+// last round added, until there are none. Sources is as in SetOp, for Anchor and Step.
+type Recursive struct {
+	estimated
+	ID           int // unique in the query
+	Anchor, Step Node
+	Sources      [2][]Column
+	Columns      []Column
+	Distinct     bool // UNION: a row seen before is not added
+}
+
+// WorkTable reads the last round's rows of the enclosing Recursive with this ID: all its columns, under new ids.
+type WorkTable struct {
+	estimated
+	ID      int
+	Columns []Column
+}
+
+// Unnest repeats each row for the elements of Lists, side by side in Columns. Shorter lists are padded with NULLs.
+type Unnest struct {
+	estimated
+	Input   Node
+	Lists   []*plan.Expr
+	Columns []Column
+}

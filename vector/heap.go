@@ -1,0 +1,100 @@
+package vector
+
+// Allocator supplies 8-byte aligned memory that need not be zeroed. A nil Allocator is Go's heap.
+type Allocator interface {
+	Alloc(bytes int) []byte
+	Free(block []byte)
+}
+
+func allocate(a Allocator, bytes int) []byte {
+	if a == nil {
+		return AsBytes(make([]uint64, (bytes+7)/8))[:bytes]
+	}
+	return a.Alloc(bytes)
+}
+
+func free(a Allocator, block []byte) {
+	if a != nil && cap(block) > 0 {
+		a.Free(block)
+	}
+}
+
+// Heap holds the bytes of long strings. Its zero value allocates from Go's heap.
+type Heap struct {
+	Allocator Allocator
+
+	blocks [][]byte
+	next   int    // blocks before it are in use
+	room   []byte // what is left of the last block in use
+	size   int
+}
+
+// Alloc returns n bytes that stay until Reset or Release.
+func (h *Heap) Alloc(n int) []byte {
+	if n > len(h.room) {
+		h.grow(n)
+	}
+	b := h.room[:n:n]
+	h.room = h.room[n:]
+	return b
+}
+
+func (h *Heap) grow(n int) {
+	const largestStep = 1 << 20
+	if h.next == len(h.blocks) {
+		h.blocks = append(h.blocks, nil)
+	}
+	if block := h.blocks[h.next]; len(block) < n {
+		h.blocks[h.next] = allocate(h.Allocator, max(n, min(h.size/2, largestStep), 256))
+		h.size += len(h.blocks[h.next]) - len(block)
+		free(h.Allocator, block)
+	}
+	h.room = h.blocks[h.next]
+	h.next++
+}
+
+// Copy returns a view of a copy of b.
+func (h *Heap) Copy(b []byte) Str {
+	if len(b) > MaxInline {
+		b = append(h.Alloc(len(b))[:0], b...)
+	}
+	return StrOf(b)
+}
+
+// CopyString returns a view of a copy of s.
+func (h *Heap) CopyString(s string) Str { return h.Copy(bytesOfString(s)) }
+
+// Adopt copies the long strings of views into the heap, side by side, and points the views there.
+func (h *Heap) Adopt(views []Str) {
+	total := 0
+	for i := range views {
+		if n := views[i].Len(); n > MaxInline {
+			total += n
+		}
+	}
+	if total == 0 {
+		return
+	}
+	room := h.Alloc(total)
+	for i := range views {
+		if s := &views[i]; s.Len() > MaxInline {
+			n := copy(room, s.Bytes())
+			s.Tail = addressOf(&room[0])
+			room = room[n:]
+		}
+	}
+}
+
+// Size is the memory held, in bytes.
+func (h *Heap) Size() int { return h.size }
+
+// Reset forgets the strings and keeps the memory.
+func (h *Heap) Reset() { h.next, h.room = 0, nil }
+
+// Release returns the memory.
+func (h *Heap) Release() {
+	for _, block := range h.blocks {
+		free(h.Allocator, block)
+	}
+	*h = Heap{Allocator: h.Allocator}
+}
