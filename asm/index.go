@@ -13,5 +13,5 @@ func Index(haystack, needle []byte) int {
 
 const (
 	minHaystack = 16 // one load
-	maxNeedle   = 64 // bounds the work at each position; bytes.Index stays linear for longer needles
+	maxNeedle   = 32 // half a window
 )

@@ -27,7 +27,7 @@ type kernels struct {
 	partition   func(dst, hashes ptr, n int, parts uint64)
 
 	maskRange           [4]func(dst, a ptr, n int, lo, span int64)
-	maskRangeFloat      func(dst, a ptr, n int, lo, hi float64)
+	maskRangeFloat      func(dst, a ptr, n int, lo, hi uint64)
 	maskEqual, maskLess [4]func(dst, a, b ptr, n int)
 	maskToSel           func(dst, mask ptr, n int) int
 
@@ -52,12 +52,11 @@ type kernels struct {
 	probe, probeFar           func(hits, rows, table, keys ptr, n int, size uint64) int
 	probeDense, probeDenseFar [4]func(hits, rows, table, keys ptr, n int, size uint64, base int64) int
 	maskBitmap                [4]func(dst, table, keys ptr, n int, size uint64, base int64)
-	maskBitmap32              [3]func(dst, table, keys ptr, n int, size uint64, base int64) // see fitsInt32
 	maskLookup                func(dst, table, keys ptr, n int, last uint64)
-	maskLookupBits            func(dst, keys ptr, n int, last, set uint64) // for tables of up to 32 entries
+	maskLookupBits            func(dst, keys ptr, n int, last, set uint64) // bit 31-i of set is entry i
 	maskBloom, maskBloomFar   func(dst, table, keys ptr, n int, size uint64)
 
-	index func(haystack, needle ptr, n, m int) int // needs 2 <= m <= n
+	index func(haystack, needle ptr, n, m int) int // within the limits in index.go
 }
 
 // lookahead is how many rows ahead the far kernels prefetch. The generator has the same constant.

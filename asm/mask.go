@@ -1,6 +1,9 @@
 package asm
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 func maskFor(mask []uint64, rows int) []uint64 { return first(mask, (rows+63)/64) }
 
@@ -10,10 +13,7 @@ func fillMask(mask []uint64, from, n int, keep func(row int) bool) {
 	for ; from < n; from += 64 {
 		var word uint64
 		for i := min(from+64, n) - 1; i >= from; i-- {
-			word *= 2
-			if keep(i) {
-				word++
-			}
+			word = 2*word + bit(keep(i))
 		}
 		mask[from>>6] = word
 	}
@@ -40,7 +40,7 @@ func MaskRangeFloat64(mask []uint64, v []float64, lo, hi float64) {
 	mask = maskFor(mask, len(v))
 	n := whole(len(v), maskBlock, simd.maskRangeFloat != nil)
 	if n > 0 {
-		simd.maskRangeFloat(addr(mask), addr(v), n, lo, hi)
+		simd.maskRangeFloat(addr(mask), addr(v), n, math.Float64bits(lo), math.Float64bits(hi))
 	}
 	fillMask(mask, n, len(v), func(i int) bool { return bit(lo <= v[i])&bit(v[i] <= hi) != 0 })
 }

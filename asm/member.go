@@ -11,12 +11,8 @@ func MaskBitmap[T Int](mask []uint64, keys []T, base int64, bitmap []uint64) {
 		return
 	}
 	size := 64 * uint64(len(bitmap))
-	class := sizeClass[T]()
-	kernel := simd.maskBitmap[class]
-	if class < len(simd.maskBitmap32) && simd.maskBitmap32[class] != nil && fitsInt32(base, size) {
-		kernel = simd.maskBitmap32[class]
-	}
-	n := whole(len(keys), maskBlock, kernel != nil)
+	kernel := simd.maskBitmap[sizeClass[T]()]
+	n := whole(len(keys), maskBlock, kernel != nil && fitsLanes[T](base, size))
 	if n > 0 {
 		kernel(addr(mask), addr(bitmap), addr(keys), n, size, base)
 	}
@@ -26,10 +22,10 @@ func MaskBitmap[T Int](mask []uint64, keys []T, base int64, bitmap []uint64) {
 	})
 }
 
-// fitsInt32 reports whether base..base+size lies within int32, so that a key outside it cannot wrap into it when
-// base is subtracted in 32-bit lanes.
-func fitsInt32(base int64, size uint64) bool {
-	return base >= math.MinInt32 && size <= math.MaxInt32 && base <= math.MaxInt32-int64(size)
+// fitsLanes reports whether kernels can hold offsets from base in 32-bit lanes. Narrow keys are also subtracted there,
+// so their range must lie within int32, or a key outside it could wrap into it.
+func fitsLanes[T Int](base int64, size uint64) bool {
+	return size <= math.MaxInt32 && (sizeOf[T]() == 8 || base >= math.MinInt32 && base <= math.MaxInt32-int64(size))
 }
 
 // MaskLookup marks the rows with table[min(codes[i], len(table)-1)] != 0, and none if the table is empty. The table is
@@ -47,7 +43,7 @@ func MaskLookup(mask []uint64, codes []uint32, table []uint8) {
 	case last < 32 && simd.maskLookupBits != nil:
 		var set uint64
 		for i, answer := range table {
-			set |= bit(answer != 0) << (i & 63)
+			set |= bit(answer != 0) << ((31 - i) & 63)
 		}
 		simd.maskLookupBits(addr(mask), addr(codes), n, last, set)
 	case simd.maskLookup != nil:
@@ -58,10 +54,10 @@ func MaskLookup(mask []uint64, codes []uint32, table []uint8) {
 	fillMask(mask, n, len(codes), func(i int) bool { return table[min(uint64(codes[i]), last)] != 0 })
 }
 
-// BloomBits returns the bits, at most four, that a hash sets in its word of a Bloom filter. They come from the low 24
-// bits of the hash; the word's index is the high 64 bits of hash*len(filter).
+// BloomBits returns the bits that a hash sets in its word of a Bloom filter: up to two in each half, chosen by bytes 1
+// to 4 of the hash. The word's index is the high 64 bits of hash*len(filter).
 func BloomBits(hash uint64) uint64 {
-	return 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63)
+	return 1<<(hash>>8&31) | 1<<32<<(hash>>16&31) | 1<<(hash>>24&31) | 1<<32<<(hash>>32&31)
 }
 
 // MaskBloom marks the rows whose BloomBits are all set in their word of the filter, and none if the filter is empty.
@@ -71,15 +67,14 @@ func MaskBloom(mask []uint64, hashes []uint64, filter []uint64) {
 		clear(mask)
 		return
 	}
-	n := 0
-	if size := uint64(len(filter)); size <= math.MaxUint32 {
-		if n = whole(len(hashes)-lookahead, maskBlock, simd.maskBloomFar != nil && 8*size > farBytes); n > 0 {
-			simd.maskBloomFar(addr(mask), addr(filter), addr(hashes), n, size)
-		}
-		if rest := whole(len(hashes)-n, maskBlock, simd.maskBloom != nil); rest > 0 {
-			simd.maskBloom(addr(mask[n/64:]), addr(filter), addr(hashes[n:]), rest, size)
-			n += rest
-		}
+	size := uint64(len(filter))
+	n := whole(len(hashes)-lookahead, maskBlock, simd.maskBloomFar != nil && 8*size > farBytes)
+	if n > 0 {
+		simd.maskBloomFar(addr(mask), addr(filter), addr(hashes), n, size)
+	}
+	if rest := whole(len(hashes)-n, maskBlock, simd.maskBloom != nil); rest > 0 {
+		simd.maskBloom(addr(mask[n/64:]), addr(filter), addr(hashes[n:]), rest, size)
+		n += rest
 	}
 	fillMask(mask, n, len(hashes), func(i int) bool {
 		return BloomBits(hashes[i])&^filter[scale(hashes[i], len(filter))] == 0

@@ -11,7 +11,7 @@ import "math"
 type Bucket struct {
 	Hashes   [5]uint64
 	Rows     [5]uint32
-	Count    uint16 // slots in use, from the first; the others may hold anything
+	Count    uint16 // slots in use, 0 to 5, from the first; the others may hold anything
 	Overflow uint16 // if not zero, a search goes on in the next bucket, wrapping to the first
 }
 
@@ -71,7 +71,7 @@ func ProbeDense[T Int](hits, rows []uint32, table []uint32, keys []T, base int64
 		kernel, n = simd.probeDenseFar[sizeClass[T]()], n-lookahead
 	}
 	found := 0
-	if n = whole(n, block, kernel != nil); n > 0 {
+	if n = whole(n, block, kernel != nil && fitsLanes[T](base, uint64(len(table)))); n > 0 {
 		found = kernel(addr(hits), addr(rows), addr(table), addr(keys), n, uint64(len(table)), base)
 	}
 	for i := n; i < len(keys); i++ {

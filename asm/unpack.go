@@ -41,22 +41,32 @@ func Unpack(dst []uint32, src []byte, width uint) {
 	w := int(width)
 	first(src, (len(dst)*w+7)/8)
 
-	// The kernel does groups of eight values, and reads this many bytes from the start of each.
-	reach := w/2 + 16
-	groups := len(dst) / 8
-	if (groups-1)*w+reach > len(src) {
-		groups = (len(src) - reach + w) / w
+	if simd.unpack != nil && len(dst) >= 8 {
+		dst, src = unpackGroups(dst, src, w)
 	}
-	if simd.unpack != nil && groups > 0 {
-		simd.unpack(addr(dst), addr(src), 8*groups, uint64(width), ptr(&unpackPlans[width]))
-		dst, src = dst[8*groups:], src[groups*w:]
-	}
-
 	keep := uint64(1)<<width - 1
 	for i := range dst {
 		at := uint(i) * width
 		dst[i] = uint32(loadPadded(src[at/8:]) >> (at % 8) & keep)
 	}
+}
+
+// unpackGroups runs the kernel on all whole groups of eight values, and returns what is left of dst and src.
+func unpackGroups(dst []uint32, src []byte, width int) ([]uint32, []byte) {
+	plan := ptr(&unpackPlans[width])
+	reach := width/2 + 16 // bytes read from the start of a group
+	groups := len(dst) / 8
+	direct := groups
+	if (groups-1)*width+reach > len(src) {
+		direct = max(0, (len(src)-reach+width)/width)
+		var padded [64]byte
+		copy(padded[:], src[direct*width:])
+		simd.unpack(addr(dst[8*direct:]), addr(padded[:]), 8*(groups-direct), uint64(width), plan)
+	}
+	if direct > 0 {
+		simd.unpack(addr(dst), addr(src), 8*direct, uint64(width), plan)
+	}
+	return dst[8*groups:], src[groups*width:]
 }
 
 // loadPadded reads a little-endian word from the first eight bytes of b, or as many as there are.

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package asm
+
+import "testing"
+
+func fenced(_ testing.TB, size int) ([]byte, func()) { return make([]byte, (size/64+1)*64), func() {} }

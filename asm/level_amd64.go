@@ -1,0 +1,26 @@
+//go:build !purego
+
+package asm
+
+import "github.com/klauspost/cpuid/v2"
+
+func cpuLevels() []Level {
+	if !cpuid.CPU.Supports(cpuid.AVX2, cpuid.BMI1, cpuid.BMI2, cpuid.POPCNT) {
+		return nil
+	}
+	if !cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512DQ, cpuid.AVX512VL) {
+		return []Level{AVX2}
+	}
+	return []Level{AVX2, AVX512}
+}
+
+// kernelsOf gives AVX-512 the AVX2 kernels for work that is bound by scalar loads, by stores or by memory.
+func kernelsOf(l Level) (k kernels) {
+	if l != None {
+		k.addAVX2()
+	}
+	if l == AVX512 {
+		k.addAVX512()
+	}
+	return k
+}
