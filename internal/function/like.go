@@ -1,0 +1,264 @@
+package function
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/braid/braid/asm"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+func addLike(l *library) {
+	l.add("like like_escape", "Whether the text matches a pattern in which % is any text and _ any character.", liking(false)...)
+	l.add("ilike ilike_escape", "LIKE without regard to case.", liking(true)...)
+	l.add("glob", "Whether the text matches a pattern with *, ? and [sets].", pure2(text, text, boolean, glob).costing(30))
+	l.add("prefix starts_with ^@", "Whether the text starts with another.",
+		pure2(text, text, boolean, bytes.HasPrefix).unless(searching(func(s []byte) [][]byte { return [][]byte{s, nil} })))
+	l.add("suffix ends_with", "Whether the text ends with another.",
+		pure2(text, text, boolean, bytes.HasSuffix).unless(searching(func(s []byte) [][]byte { return [][]byte{nil, s} })))
+	l.add("contains", "Whether a text holds another, a list an element, or a map a key.",
+		pure2(text, text, boolean, bytes.Contains).unless(searching(func(s []byte) [][]byte { return [][]byte{nil, s, nil} })).costing(10),
+		macro(takes(anyList, anything), boolean, calls("list_contains")), macro(takes(anyMap, anything), boolean, calls("map_contains")))
+}
+
+// Tokens of a pattern other than its literal bytes.
+const (
+	anyText      = -1
+	anyCharacter = -2
+)
+
+// likePattern is a pattern as the literal parts that every match has: prefix%piece%piece%suffix.
+type likePattern struct {
+	tokens         []int16 // the whole pattern, if the parts do not say all
+	prefix, suffix []byte
+	pieces         [][]byte
+	exact          bool   // there is no wildcard: the prefix is all
+	least          int    // bytes that a match has at least
+	head, headMask uint64 // what the prefix says of Str.Head
+	escape         string
+}
+
+func liking(fold bool) []overload {
+	return []overload{
+		rows2(text, text, boolean, func(c *state, s, pattern []byte) bool { return likeRow(c, s, pattern, nil, fold) }).
+			unless(func(c *state) bool { return constantLike(c, fold) }).safe(),
+		rows3(text, text, text, boolean, func(c *state, s, pattern, escape []byte) bool { return likeRow(c, s, pattern, escape, fold) }).
+			unless(func(c *state) bool { return c.constant(2) != nil && constantLike(c, fold) }),
+	}
+}
+
+func likeRow(c *state, s, pattern, escape []byte, fold bool) bool {
+	if last, ok := c.cache.(*likePattern); ok && last.escape != string(escape) {
+		c.cache = nil
+	}
+	p := prepared(c, pattern, func(pattern string) (*likePattern, error) { return parseLike(pattern, string(escape), fold) })
+	if fold {
+		c.buf = appendLower(c.buf[:0], s)
+		s = c.buf
+	}
+	return p != nil && p.matches(s)
+}
+
+func constantLike(c *state, fold bool) bool {
+	pattern := c.constant(1)
+	if pattern == nil {
+		return false
+	}
+	p := prepared(c, nil, func(string) (*likePattern, error) {
+		if len(c.args) > 2 {
+			return parseLike(pattern.Text, c.constant(2).Text, fold)
+		}
+		return parseLike(pattern.Text, "", fold)
+	})
+	in, out := vector.Flat[vector.Str](c.args[0]), results[bool](c)
+	switch {
+	case p == nil:
+	case fold:
+		for i := range out {
+			c.buf = appendLower(c.buf[:0], in[i].Bytes())
+			out[i] = p.matches(c.buf)
+		}
+	default:
+		p.matchAll(out, in)
+	}
+	return true
+}
+
+// searching runs a search for a constant text as a pattern with the given parts between its % signs.
+func searching(parts func([]byte) [][]byte) func(*state) bool {
+	return func(c *state) bool {
+		needle := c.constant(1)
+		if needle == nil {
+			return false
+		}
+		p := prepared(c, nil, func(string) (*likePattern, error) { return patternOf(parts([]byte(needle.Text))), nil })
+		p.matchAll(results[bool](c), vector.Flat[vector.Str](c.args[0]))
+		return true
+	}
+}
+
+func parseLike(pattern, escape string, fold bool) (*likePattern, error) {
+	if utf8.RuneCountInString(escape) > 1 {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "the escape of LIKE must be one character or none, not %q", escape)
+	}
+	var tokens []int16
+	parts, escaped, singles := [][]byte{nil}, false, 0
+	for _, r := range pattern {
+		switch {
+		case !escaped && string(r) == escape:
+			escaped = true
+		case !escaped && r == '%':
+			tokens, parts = append(tokens, anyText), append(parts, nil)
+		case !escaped && r == '_':
+			tokens, parts, singles = append(tokens, anyCharacter), append(parts, nil), singles+1
+		default:
+			if escaped = false; fold {
+				r = unicode.ToLower(r)
+			}
+			for _, b := range []byte(string(r)) {
+				tokens, parts[len(parts)-1] = append(tokens, int16(b)), append(parts[len(parts)-1], b)
+			}
+		}
+	}
+	if escaped {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "the LIKE pattern %q must not end with its escape character", pattern)
+	}
+	p := patternOf(parts)
+	if p.escape = escape; singles > 0 {
+		p.tokens, p.least = tokens, p.least+singles
+	}
+	return p, nil
+}
+
+func patternOf(parts [][]byte) *likePattern {
+	p := &likePattern{prefix: parts[0], exact: len(parts) == 1}
+	for i, part := range parts {
+		p.least += len(part)
+		switch {
+		case i == 0:
+		case i == len(parts)-1:
+			p.suffix = part
+		case len(part) > 0:
+			p.pieces = append(p.pieces, part)
+		}
+	}
+	for i, b := range p.prefix[:min(len(p.prefix), 4)] {
+		p.head |= uint64(b) << (32 + 8*i)
+		p.headMask |= 0xFF << (32 + 8*i)
+	}
+	return p
+}
+
+func (p *likePattern) matchAll(out []bool, in []vector.Str) {
+	head, mask, least := p.head, p.headMask, p.least
+	switch {
+	case len(p.prefix) == 0 && len(p.pieces) > 0:
+		p.matchRuns(out, in)
+	case least == len(p.prefix) && least <= 4 && !p.exact:
+		for i := range out {
+			starts, fits := in[i].Head&mask == head, in[i].Len() >= least
+			out[i] = starts && fits
+		}
+	default:
+		for i := range out {
+			out[i] = in[i].Head&mask == head && p.matches(in[i].Bytes())
+		}
+	}
+}
+
+func (p *likePattern) matches(s []byte) bool {
+	if len(s) < p.least || p.exact && len(s) != p.least || !bytes.HasPrefix(s, p.prefix) || !bytes.HasSuffix(s, p.suffix) {
+		return false
+	}
+	rest := s[len(p.prefix) : len(s)-len(p.suffix)]
+	for _, piece := range p.pieces {
+		at := asm.Index(rest, piece)
+		if at < 0 {
+			return false
+		}
+		rest = rest[at+len(piece):]
+	}
+	return p.tokens == nil || matchTokens(s, p.tokens)
+}
+
+// matchTokens only ever goes back to the last %, so its work is at most the product of the lengths.
+func matchTokens(s []byte, tokens []int16) bool {
+	at, next, retryAt, retryNext := 0, 0, 0, -1
+	for at < len(s) {
+		switch more := next < len(tokens); {
+		case more && tokens[next] == int16(s[at]):
+			at, next = at+1, next+1
+		case more && tokens[next] == anyCharacter:
+			at, next = at+skip(s[at:], 1), next+1
+		case more && tokens[next] == anyText:
+			next++
+			retryAt, retryNext = at, next
+		case retryNext < 0:
+			return false
+		default:
+			retryAt += skip(s[retryAt:], 1)
+			at, next = retryAt, retryNext
+		}
+	}
+	for next < len(tokens) && tokens[next] == anyText {
+		next++
+	}
+	return next == len(tokens)
+}
+
+// glob works as matchTokens does.
+func glob(s, pattern []byte) bool {
+	var retryText, retryPattern []byte
+	starred := false
+	for len(s) > 0 {
+		if len(pattern) > 0 && pattern[0] == '*' {
+			pattern = pattern[1:]
+			retryText, retryPattern, starred = s, pattern, true
+			continue
+		}
+		r, size := utf8.DecodeRune(s)
+		if rest, ok := globCharacter(pattern, r); ok {
+			s, pattern = s[size:], rest
+			continue
+		}
+		if !starred {
+			return false
+		}
+		retryText = retryText[skip(retryText, 1):]
+		s, pattern = retryText, retryPattern
+	}
+	return len(bytes.TrimLeft(pattern, "*")) == 0
+}
+
+// globCharacter matches r with the first item of a pattern.
+func globCharacter(pattern []byte, r rune) (rest []byte, ok bool) {
+	take := func() rune {
+		first := firstRune(pattern)
+		pattern = pattern[skip(pattern, 1):]
+		return first
+	}
+	switch first := take(); first {
+	case '?':
+		ok = true
+	case '\\':
+		ok = take() == r
+	case '[':
+		var negated bool
+		pattern, negated = bytes.CutPrefix(pattern, []byte("!"))
+		for i := 0; len(pattern) > 0 && (i == 0 || pattern[0] != ']'); i++ {
+			lo := take()
+			hi := lo
+			if len(pattern) > 1 && pattern[0] == '-' && pattern[1] != ']' {
+				take()
+				hi = take()
+			}
+			ok = ok || lo <= r && r <= hi
+		}
+		ok = take() == ']' && ok != negated
+	default:
+		ok = first == r
+	}
+	return pattern, ok
+}

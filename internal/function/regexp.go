@@ -1,0 +1,196 @@
+package function
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+func addRegexp(l *library) {
+	none, whole := vector.TextValue(""), vector.IntValue(integer, 0)
+	l.add("regexp_matches", "Whether a regular expression matches part of the text. The options are c, i, l, m, n, p and s.",
+		matching(false), defaults(takes(text, text), boolean, none))
+	l.add("regexp_full_match", "Whether a regular expression matches all of the text.", matching(true), defaults(takes(text, text), boolean, none))
+	l.add("regexp_replace", `Replaces the first match, or with option g all; \1 is a group.`,
+		rows0(takes(text, text, text, text), text, regexpReplace).costing(300), defaults(takes(text, text, text), text, none))
+	l.add("regexp_extract", "The first match or one of its groups; with a list of names, a struct of the groups.",
+		rows0(takes(text, text, integer, text), text, regexpExtract).costing(200),
+		defaults(takes(text, text), text, whole, none), defaults(takes(text, text, integer), text, none),
+		macro(takes(text, text, texts, text), anyStruct, bindNamedGroups), defaults(takes(text, text, texts), anyStruct, none))
+	l.add("regexp_extract_all", "The list of all matches, or of one group of each.",
+		rows0(takes(text, text, integer, text), texts, regexpExtractAll).then(storePieces).costing(400),
+		defaults(takes(text, text), texts, whole, none), defaults(takes(text, text, integer), texts, none))
+	l.add("regexp_split_to_array string_split_regex str_split_regex", "The list of the pieces between matches.",
+		rows0(takes(text, text, text), texts, regexpSplit).then(storePieces).costing(400), defaults(takes(text, text), texts, none))
+	l.add("regexp_escape", "The regular expression that matches just this text.", rows1(text, text, func(c *state, s []byte) vector.Str {
+		b := c.buf[:0]
+		for _, char := range s {
+			if char < utf8.RuneSelf && char != '_' && !isAlphanumeric(char) {
+				b = append(b, '\\')
+			}
+			b = append(b, char)
+		}
+		return c.keep(b)
+	}).safe())
+}
+
+func isDigit(b byte) bool        { return b-'0' < 10 }
+func isAlphanumeric(b byte) bool { return isDigit(b) || (b|0x20)-'a' < 26 }
+
+// regexpOf returns the present row's expression: argument 1, with the last argument as its options.
+func regexpOf(c *state, anchored bool) *regexp.Regexp {
+	options := c.bytesArg(len(c.args) - 1)
+	c.other = append(append(append(c.other[:0], options...), 0), c.bytesArg(1)...)
+	return prepared(c, c.other, func(key string) (*regexp.Regexp, error) {
+		pattern := key[len(options)+1:]
+		source, flags := pattern, ""
+		for _, option := range string(options) {
+			switch {
+			case option == 'i' || option == 's':
+				flags += "(?" + string(option) + ")"
+			case option == 'c':
+				flags += "(?-i)"
+			case option == 'm' || option == 'n' || option == 'p':
+				flags += "(?-s)"
+			case option == 'l':
+				source = regexp.QuoteMeta(pattern)
+			case option == ' ' || option == 'g' && c.call.Name == "regexp_replace":
+			default:
+				return nil, sqlerr.New(sqlerr.InvalidParameter, "%s has no option %q; it has c, i, l, m, n, p and s", c.call.Name, option)
+			}
+		}
+		re, err := regexp.Compile(flags + source)
+		if err == nil && anchored {
+			re, err = regexp.Compile(flags + `\A(?:` + source + `)\z`)
+		}
+		if err != nil {
+			return nil, sqlerr.New(sqlerr.InvalidParameter, "%q is not a regular expression: %w", pattern, err)
+		}
+		return re, nil
+	})
+}
+
+func matching(anchored bool) overload {
+	return rows0(takes(text, text, text), boolean, func(c *state) bool {
+		re := regexpOf(c, anchored)
+		return re != nil && re.Match(c.bytesArg(0))
+	}).costing(150)
+}
+
+// groupOf returns a group of a match, and whether it took part.
+func groupOf(s []byte, match []int, group int) ([]byte, bool) {
+	if 2*group >= len(match) || match[2*group] < 0 {
+		return nil, false
+	}
+	return s[match[2*group]:match[2*group+1]], true
+}
+
+func regexpReplace(c *state) vector.Str {
+	re, s, with := regexpOf(c, false), c.bytesArg(0), c.bytesArg(2)
+	if re == nil {
+		return vector.Str{}
+	}
+	limit := 1
+	if bytes.IndexByte(c.bytesArg(3), 'g') >= 0 {
+		limit = -1
+	}
+	b, done := c.buf[:0], 0
+	for _, match := range re.FindAllSubmatchIndex(s, limit) {
+		b, done = append(b, s[done:match[0]]...), match[1]
+		for i := 0; i < len(with) && c.allowsText(int64(len(b)), 1); i++ {
+			if with[i] != '\\' {
+				b = append(b, with[i])
+				continue
+			}
+			switch i++; {
+			case i < len(with) && with[i] == '\\':
+				b = append(b, '\\')
+			case i < len(with) && isDigit(with[i]) && int(with[i]-'0') <= re.NumSubexp():
+				group, _ := groupOf(s, match, int(with[i]-'0'))
+				b = append(b, group...)
+			default:
+				c.fail(sqlerr.InvalidParameter, "in the replacement %q, a backslash must come before another or before the number of a group", with)
+			}
+		}
+	}
+	return c.keep(append(b, s[done:]...))
+}
+
+func regexpExtract(c *state) vector.Str {
+	re, s, group := regexpOf(c, false), c.bytesArg(0), int(c.intArg(2))
+	if group < 0 || group > 9 {
+		c.fail(sqlerr.InvalidParameter, "the group of regexp_extract must be from 0 to 9, not %d", group)
+	}
+	if c.err != nil {
+		return vector.Str{}
+	}
+	found, _ := groupOf(s, re.FindSubmatchIndex(s), group)
+	return vector.StrOf(found)
+}
+
+func bindNamedGroups(call *plan.Expr) (*plan.Expr, error) {
+	var names []vector.Value
+	if list, ok := constantOf(call.Args[2]); ok {
+		names = list.Items
+	} else if call.Args[2].Op == plan.OpCall && call.Args[2].Name == "list_value" {
+		for _, arg := range call.Args[2].Args {
+			name, _ := constantOf(arg)
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 || slices.ContainsFunc(names, func(name vector.Value) bool { return name.Text == "" }) {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "regexp_extract needs a constant list of names for its groups")
+	}
+	packed := &plan.Expr{Op: plan.OpCall, Name: "struct_pack", Type: anyStruct}
+	for i, name := range names {
+		group, err := resolve(call.Name, call.Args[0], call.Args[1], plan.Constant(vector.IntValue(integer, int64(i+1))), call.Args[3])
+		if err != nil {
+			return nil, err
+		}
+		packed.Args = append(packed.Args, group)
+		packed.Type.Fields = append(packed.Type.Fields, vector.Field{Name: name.Text, Type: text})
+	}
+	return nullWhenNull(call.Args[0], packed), nil
+}
+
+// nullWhenNull is result, except where test is NULL.
+func nullWhenNull(test, result *plan.Expr) *plan.Expr {
+	return &plan.Expr{Op: plan.OpCase, Type: result.Type, Args: []*plan.Expr{plan.Predicate(plan.OpIsNull, test), nullOf(result.Type), result}}
+}
+
+func regexpExtractAll(c *state) vector.Span {
+	re, s, group, start := regexpOf(c, false), c.bytesArg(0), int(c.intArg(2)), len(c.pieces)
+	if re == nil || group < 0 {
+		return vector.Span{}
+	}
+	for _, match := range re.FindAllSubmatchIndex(s, -1) {
+		if group > re.NumSubexp() {
+			c.fail(sqlerr.InvalidParameter, "the pattern has %d groups, so there is no group %d", re.NumSubexp(), group)
+		}
+		found, ok := groupOf(s, match, group)
+		if !ok {
+			c.absent = append(c.absent, uint32(len(c.pieces)))
+		}
+		c.pieces = append(c.pieces, vector.StrOf(found))
+	}
+	return c.piecesSince(start)
+}
+
+func regexpSplit(c *state) vector.Span {
+	re, s, start, done := regexpOf(c, false), c.bytesArg(0), len(c.pieces), 0
+	if re == nil {
+		return vector.Span{}
+	}
+	for _, match := range re.FindAllIndex(s, -1) {
+		if match[1] > 0 && match[0] < len(s) {
+			c.pieces, done = append(c.pieces, vector.StrOf(s[done:match[0]])), match[1]
+		}
+	}
+	c.pieces = append(c.pieces, vector.StrOf(s[done:]))
+	return c.piecesSince(start)
+}

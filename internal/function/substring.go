@@ -1,0 +1,130 @@
+package function
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/braid/braid/vector"
+)
+
+// toTheEnd is a length or position beyond any text or list, yet safe to add to.
+const toTheEnd = 1 << 40
+
+func addSubstrings(l *library) {
+	l.add("substring substr", "The characters from a position on, which counts from 1, or from the end if negative.",
+		rows3(text, bigint, bigint, text, func(_ *state, s []byte, from, count int64) vector.Str {
+			return vector.StrOf(substring(s, from, count))
+		}).unless(constantSubstring).safe().costing(4),
+		defaults(takes(text, bigint), text, bigintValue(toTheEnd)))
+	l.add("left", "The first n characters, or all but the last -n.", pure2(text, bigint, text, func(s []byte, n int64) vector.Str {
+		if n < 0 {
+			n += characters(s)
+		}
+		return vector.StrOf(s[:skip(s, n)])
+	}))
+	l.add("right", "The last n characters, or all but the first -n.", pure2(text, bigint, text, func(s []byte, n int64) vector.Str {
+		if n < 0 {
+			return vector.StrOf(s[skip(s, -max(n, -toTheEnd)):])
+		}
+		return vector.StrOf(s[skip(s, characters(s)-n):])
+	}))
+	l.add("overlay", "Puts a text in place of the characters from a position on.",
+		rows0(takes(text, text, bigint), text, overlay).safe(), rows0(takes(text, text, bigint, bigint), text, overlay).safe())
+	l.add("split_part", "The nth piece between separators, from the end if negative; or an empty text.",
+		rows3(text, text, bigint, text, func(c *state, s, separator []byte, n int64) vector.Str {
+			c.pieces = appendSplit(c.pieces[:0], s, separator)
+			if at, ok := indexOf(n, int64(len(c.pieces))); ok {
+				return c.pieces[at]
+			}
+			return vector.Str{}
+		}).safe())
+	l.add("string_split str_split split string_to_array", "The list of the pieces between separators.",
+		rows0(takes(text, text), texts, func(c *state) vector.Span {
+			start := len(c.pieces)
+			switch {
+			case c.args[0].IsNull(c.row):
+				c.null()
+			case c.args[1].IsNull(c.row):
+				c.pieces = append(c.pieces, vector.StrOf(c.bytesArg(0)))
+			default:
+				c.pieces = appendSplit(c.pieces, c.bytesArg(0), c.bytesArg(1))
+			}
+			return c.piecesSince(start)
+		}).then(storePieces).seeingNulls())
+}
+
+func substring(s []byte, from, count int64) []byte {
+	lo := max(min(from, toTheEnd), -toTheEnd) - 1
+	if from < 0 {
+		lo += characters(s) + 1
+	}
+	hi := lo + max(min(count, toTheEnd), -toTheEnd)
+	lo, hi = max(min(lo, hi), 0), max(lo, hi, 0)
+	if s = s[skip(s, lo):]; hi-lo >= int64(len(s)) {
+		return s
+	}
+	return s[:skip(s, hi-lo)]
+}
+
+// constantSubstring cuts within the first four characters, when they are ASCII, out of the view's head alone.
+func constantSubstring(c *state) bool {
+	fromValue, countValue := c.constant(1), c.constant(2)
+	if fromValue == nil || countValue == nil {
+		return false
+	}
+	from, count := fromValue.Int.Int64(), countValue.Int.Int64()
+	in, out := vector.Flat[vector.Str](c.args[0]), results[vector.Str](c)
+	if from < 1 || from > 4 || count < 1 || count > 5-from {
+		for i := range out {
+			out[i] = vector.StrOf(substring(in[i].Bytes(), from, count))
+		}
+		return true
+	}
+	end := uint64(from - 1 + count)
+	shift, mask := uint(32+8*(from-1))&63, uint64(1)<<(8*count)-1
+	nonASCII := (uint64(1)<<(8*end) - 1) << 32 & highBits
+	for i := range out {
+		if head := in[i].Head; head&nonASCII == 0 && head&math.MaxUint32 >= end {
+			out[i] = vector.Str{Head: uint64(count) | (head>>shift&mask)<<32}
+		} else {
+			out[i] = vector.StrOf(substring(in[i].Bytes(), from, count))
+		}
+	}
+	return true
+}
+
+func overlay(c *state) vector.Str {
+	s, insert, from := c.bytesArg(0), c.bytesArg(1), max(min(c.intArg(2), toTheEnd), -toTheEnd)
+	count := characters(insert)
+	if len(c.args) > 3 {
+		count = max(min(c.intArg(3), toTheEnd), -toTheEnd)
+	}
+	return c.keep(append(append(append(c.buf[:0], s[:skip(s, from-1)]...), insert...), s[skip(s, from-1+count):]...))
+}
+
+// appendSplit cuts at each separator, or between all characters if that is empty.
+func appendSplit(pieces []vector.Str, s, separator []byte) []vector.Str {
+	if len(s) == 0 {
+		return append(pieces, vector.Str{})
+	}
+	for piece := range bytes.SplitSeq(s, separator) {
+		pieces = append(pieces, vector.StrOf(piece))
+	}
+	return pieces
+}
+
+// indexOf turns a position from 1, or from the end if negative, into an index from 0.
+func indexOf(position, length int64) (int64, bool) {
+	if position < 0 {
+		position += length + 1
+	}
+	return position - 1, position >= 1 && position <= length
+}
+
+// sliceOf turns two such positions, both included, into the ends of a Go slice.
+func sliceOf(from, to, length int64) (lo, hi int64) {
+	lo, _ = indexOf(from, length)
+	hi, _ = indexOf(to, length)
+	lo = min(max(lo, 0), length)
+	return lo, min(max(hi+1, lo), length)
+}

@@ -1,0 +1,292 @@
+package function
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/braid/braid/asm"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+func addText(l *library) {
+	byteCount := func(s vector.Str) int64 { return int64(s.Len()) }
+	l.add("length len char_length character_length", "The number of characters, or of a list's elements.",
+		pure1(text, bigint, characters), pure1(anyList, bigint, spanLength))
+	l.add("strlen", "The number of bytes of a text.", pure1(text, bigint, byteCount))
+	l.add("octet_length", "The number of bytes of a BLOB.", pure1(blob, bigint, byteCount))
+	l.add("bit_length", "The number of bits of a text.", pure1(text, bigint, func(s vector.Str) int64 { return 8 * byteCount(s) }))
+	l.add("lower lcase", "The text in lower case.", rows1(text, text, func(c *state, s []byte) vector.Str {
+		return c.keep(appendLower(c.buf[:0], s))
+	}).safe())
+	l.add("upper ucase", "The text in upper case.", rows1(text, text, func(c *state, s []byte) vector.Str {
+		return c.keep(appendRecased(c.buf[:0], s, 'a', upperRune))
+	}).safe())
+	l.add("trim", "Removes spaces, or the given characters, from both ends.", trimming(bytes.TrimFunc)...)
+	l.add("ltrim", "Removes spaces, or the given characters, from the start.", trimming(bytes.TrimLeftFunc)...)
+	l.add("rtrim", "Removes spaces, or the given characters, from the end.", trimming(bytes.TrimRightFunc)...)
+	l.add("lpad", "Fills the text on the left, or cuts it, to a number of characters.", padding(true))
+	l.add("rpad", "Fills the text on the right, or cuts it, to a number of characters.", padding(false))
+	l.add("replace", "Replaces every occurrence of a text.", rows3(text, text, text, text, replace))
+	l.add("translate", "Replaces each character of the second text with its counterpart in the third, or drops it.",
+		rows3(text, text, text, text, translate).safe())
+	l.add("reverse", "The text backwards; accents stay on their letters.", rows1(text, text, reverse).safe())
+	l.add("repeat", "The text or list a number of times.", rows2(text, bigint, text, repeat), rows2(blob, bigint, blob, repeat),
+		rows2(anyList, bigint, anyList, repeatList).then(pickElements).bound(typeOfFirst))
+	l.add("||", "Joins two texts, BLOBs or lists; NULL if either is.", kernel(takes(anything, anything), anything, concatenate).bound(bindConcat).safe())
+	l.add("concat", "Joins texts or lists, skipping NULLs.",
+		kernel(takes(anything, anything), anything, concatenate).bound(bindConcat).repeating().seeingNulls().safe())
+	l.add("concat_ws", "Joins texts with the first between them, skipping NULLs.",
+		rows0(takes(text, anything, anything), text, concatWithSeparator).repeating().seeingNulls().safe().
+			bound(func(call *plan.Expr) (*plan.Expr, error) { return castEach(call, text) }))
+	l.add("instr strpos position", "The position of the first occurrence of a text, from 1; or 0.",
+		pure2(text, text, bigint, func(s, part []byte) int64 {
+			if at := asm.Index(s, part); at >= 0 {
+				return characters(s[:at]) + 1
+			}
+			return 0
+		}))
+	l.add("ascii", "The code point of the first character, or 0.", pure1(text, integer, func(s []byte) int32 { return max(firstRune(s), 0) }))
+	l.add("unicode ord", "The code point of the first character, or -1.", pure1(text, integer, firstRune))
+	l.add("chr", "The character with a code point.", rows1(integer, text, func(c *state, r int32) vector.Str {
+		if !utf8.ValidRune(r) {
+			c.fail(sqlerr.InvalidParameter, "%d is not a Unicode code point", r)
+		}
+		return c.keep(utf8.AppendRune(c.buf[:0], r))
+	}))
+}
+
+// highBits has the bit of each byte that only characters beyond ASCII set.
+const highBits = 0x8080808080808080
+
+func characters(s []byte) int64 {
+	count := len(s)
+	for ; len(s) >= 8; s = s[8:] {
+		word := binary.LittleEndian.Uint64(s)
+		count -= bits.OnesCount64(word &^ (word << 1) & highBits)
+	}
+	for _, b := range s {
+		if !utf8.RuneStart(b) {
+			count--
+		}
+	}
+	return int64(count)
+}
+
+// skip returns the number of bytes in the first n characters.
+func skip(s []byte, n int64) int {
+	at := 0
+	for n >= 8 && at+8 <= len(s) && binary.LittleEndian.Uint64(s[at:])&highBits == 0 {
+		at, n = at+8, n-8
+	}
+	for ; n > 0 && at < len(s); n-- {
+		at++
+		for at < len(s) && !utf8.RuneStart(s[at]) {
+			at++
+		}
+	}
+	return at
+}
+
+func firstRune(s []byte) int32 {
+	if len(s) == 0 {
+		return -1
+	}
+	r, _ := utf8.DecodeRune(s)
+	return r
+}
+
+func upperRune(r rune) rune {
+	if r == 'ß' {
+		return 'ẞ'
+	}
+	return unicode.ToUpper(r)
+}
+
+func appendLower(dst, s []byte) []byte { return appendRecased(dst, s, 'A', unicode.ToLower) }
+
+// appendRecased flips the case of the 26 ASCII letters from first on, and leaves what is not ASCII to change.
+func appendRecased(dst, s []byte, first uint64, change func(rune) rune) []byte {
+	const ones = 0x0101010101010101
+	for len(s) > 0 {
+		if len(s) >= 8 {
+			if word := binary.LittleEndian.Uint64(s); word&highBits == 0 {
+				letters := (word + (128-first)*ones) &^ (word + (128-26-first)*ones) & highBits
+				dst, s = binary.LittleEndian.AppendUint64(dst, word^letters>>2), s[8:]
+				continue
+			}
+		}
+		if b := s[0]; b < utf8.RuneSelf {
+			if b-byte(first) < 26 {
+				b ^= 0x20
+			}
+			dst, s = append(dst, b), s[1:]
+			continue
+		}
+		r, size := utf8.DecodeRune(s)
+		dst, s = utf8.AppendRune(dst, change(r)), s[size:]
+	}
+	return dst
+}
+
+func trimming(trim func([]byte, func(rune) bool) []byte) []overload {
+	isSpace := func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r) }
+	return []overload{
+		pure1(text, text, func(s []byte) vector.Str { return vector.StrOf(trim(s, isSpace)) }),
+		kernel(takes(text, text), text, func(c *state) {
+			all, sets, out := column[[]byte](c, 0), column[[]byte](c, 1), results[vector.Str](c)
+			inSet := func(r rune) bool { return bytes.ContainsRune(sets[c.row], r) }
+			for c.row = 0; c.row < c.n; c.row++ {
+				out[c.row] = vector.StrOf(trim(all[c.row], inSet))
+			}
+		}).safe(),
+	}
+}
+
+func padding(onLeft bool) overload {
+	return rows3(text, integer, text, text, func(c *state, s []byte, width int64, fill []byte) vector.Str {
+		missing := width - characters(s)
+		if missing <= 0 {
+			return vector.StrOf(s[:skip(s, width)])
+		}
+		each := characters(fill)
+		if each == 0 {
+			c.fail(sqlerr.InvalidParameter, "%s needs at least one character to fill with", c.call.Name)
+		}
+		if c.err != nil || !c.allowsText(missing/each, len(fill)) {
+			return vector.Str{}
+		}
+		b := c.buf[:0]
+		if !onLeft {
+			b = append(b, s...)
+		}
+		for range missing / each {
+			b = append(b, fill...)
+		}
+		b = append(b, fill[:skip(fill, missing%each)]...)
+		if onLeft {
+			b = append(b, s...)
+		}
+		return c.keep(b)
+	})
+}
+
+func replace(c *state, s, from, to []byte) vector.Str {
+	at := asm.Index(s, from)
+	if at < 0 || len(from) == 0 {
+		return vector.StrOf(s)
+	}
+	b := c.buf[:0]
+	for ; at >= 0 && c.allowsText(int64(len(b)), 1); at = asm.Index(s, from) {
+		b, s = append(append(b, s[:at]...), to...), s[at+len(from):]
+	}
+	return c.keep(append(b, s...))
+}
+
+func translate(c *state, s, from, to []byte) vector.Str {
+	b := c.buf[:0]
+	for len(s) > 0 {
+		size := skip(s, 1)
+		char := s[:size]
+		if at := bytes.Index(from, char); at >= 0 {
+			char = to[skip(to, characters(from[:at])):]
+			char = char[:skip(char, 1)]
+		}
+		b, s = append(b, char...), s[size:]
+	}
+	return c.keep(b)
+}
+
+func reverse(c *state, s []byte) vector.Str {
+	b := resize(c.buf, len(s))
+	for len(s) > 0 {
+		size := clusterSize(s)
+		copy(b[len(s)-size:], s[:size])
+		s = s[size:]
+	}
+	return c.keep(b)
+}
+
+// clusterSize is the length of the first character with its marks, skin tones, joined emoji or second half of a flag.
+func clusterSize(s []byte) int {
+	const joiner = 0x200D
+	isFlagHalf := func(r rune) bool { return r >= 0x1F1E6 && r <= 0x1F1FF }
+	last, size := utf8.DecodeRune(s)
+	for size < len(s) && s[size] >= utf8.RuneSelf {
+		r, n := utf8.DecodeRune(s[size:])
+		flag := size == 4 && isFlagHalf(last) && isFlagHalf(r)
+		if !flag && r != joiner && !unicode.IsMark(r) && (r < 0x1F3FB || r > 0x1F3FF) && (last != joiner || !unicode.IsSymbol(r)) {
+			break
+		}
+		last, size = r, size+n
+	}
+	return size
+}
+
+func repeat(c *state, s []byte, times int64) vector.Str {
+	if times <= 0 || len(s) == 0 || !c.allowsText(times, len(s)) {
+		return vector.Str{}
+	}
+	b := c.out.Heap.Alloc(int(times) * len(s))
+	for done := copy(b, s); done < len(b); done *= 2 {
+		copy(b[done:], b[:done])
+	}
+	return vector.StrOf(b)
+}
+
+func bindConcat(call *plan.Expr) (*plan.Expr, error) {
+	isOperator := call.Name == "||"
+	count := func(kind vector.Kind) (n int) {
+		for _, arg := range call.Args {
+			if arg.Type.Kind == kind {
+				n++
+			}
+		}
+		return n
+	}
+	switch {
+	case isOperator && count(vector.KindNull) > 0:
+		return nullOf(vector.Null), nil
+	case count(vector.KindList) > 0 && isOperator:
+		return Resolve("list_concat_strict", call.Args)
+	case count(vector.KindList) > 0:
+		return Resolve("list_concat", call.Args)
+	case isOperator && count(vector.KindBlob) == 2:
+		call.Type = blob
+	default:
+		call.Type = text
+	}
+	return castEach(call, call.Type)
+}
+
+func concatenate(c *state) {
+	out := results[vector.Str](c)
+	for i := range out {
+		b := c.buf[:0]
+		for _, arg := range c.args {
+			if !arg.IsNull(i) {
+				b = append(b, bytesAt(arg, i)...)
+			}
+		}
+		out[i] = c.keep(b)
+	}
+}
+
+func concatWithSeparator(c *state) vector.Str {
+	if c.args[0].IsNull(c.row) {
+		c.null()
+		return vector.Str{}
+	}
+	b := c.buf[:0]
+	var separator []byte
+	for _, arg := range c.args[1:] {
+		if !arg.IsNull(c.row) {
+			b, separator = append(append(b, separator...), bytesAt(arg, c.row)...), c.bytesArg(0)
+		}
+	}
+	return c.keep(b)
+}
