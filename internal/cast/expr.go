@@ -1,0 +1,122 @@
+package cast
+
+import (
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// To returns e as a t. The result is never a literal, and is a constant if e is one that converts.
+func To(e *plan.Expr, t vector.Type) (*plan.Expr, error) { return wrap(plan.OpCast, e, t) }
+
+// Try is To with NULL in place of an error.
+func Try(e *plan.Expr, t vector.Type) (*plan.Expr, error) {
+	if result, err := wrap(plan.OpTryCast, e, t); err == nil {
+		return result, nil
+	}
+	return plan.Constant(vector.NullValue(t)), nil
+}
+
+func wrap(op plan.Op, e *plan.Expr, t vector.Type) (*plan.Expr, error) {
+	if e.Type.Equal(t) && !e.Literal {
+		return e, nil
+	}
+	if e.Op == plan.OpConstant {
+		if x, err := convertValue(*e.Value, t, op == plan.OpTryCast); err == nil {
+			return plan.Constant(x), nil
+		}
+	}
+	if _, err := Compile(e.Type, t, false); err != nil {
+		return nil, err
+	}
+	return &plan.Expr{Op: op, Type: t, Args: []*plan.Expr{e}}, nil
+}
+
+// Value casts one value.
+func Value(x vector.Value, t vector.Type) (vector.Value, error) { return convertValue(x, t, false) }
+
+func convertValue(x vector.Value, t vector.Type, try bool) (vector.Value, error) {
+	switch {
+	case x.Null:
+		return vector.NullValue(t), nil
+	case x.Type.Equal(t):
+		return x, nil
+	case IsExact(x.Type) && IsExact(t):
+		if y, ok := rescaler(x.Type, t)(&x.Int); ok {
+			return vector.Value{Type: t, Int: y}, nil
+		}
+	}
+	kernel, err := Compile(x.Type, t, try)
+	if err != nil {
+		return vector.Value{}, err
+	}
+	var in, out vector.Vector
+	in.SetValues(x.Type, []vector.Value{x})
+	if err := kernel(&out, &in); err != nil {
+		return vector.Value{}, err
+	}
+	return out.Value(0), nil
+}
+
+func isLiteral(e *plan.Expr) bool { return e.Literal && e.Op == plan.OpConstant && !e.Value.Null }
+
+func isTextLiteral(e *plan.Expr) bool { return isLiteral(e) && e.Type.Kind == vector.KindVarchar }
+
+func literalFits(e *plan.Expr, t vector.Type) bool {
+	return isLiteral(e) && e.Type.IsInteger() && t.IsInteger() && RangeOf(t).Has(e.Value.Int)
+}
+
+// Cost is ImplicitCost for an expression: a literal gives way to any type that can hold it.
+func Cost(e *plan.Expr, t vector.Type) int {
+	switch {
+	case isTextLiteral(e) && t.Kind != vector.KindVarchar:
+		return 20
+	case literalFits(e, t) && t.Kind != e.Type.Kind:
+		return targetCost(t) - 90
+	}
+	return ImplicitCost(e.Type, t)
+}
+
+// Unify casts all of args to one type, as CASE, COALESCE and lists need.
+func Unify(args []*plan.Expr) ([]*plan.Expr, error) { return unify(args, combined) }
+
+// UnifyCompared is Unify for equality and IN, where text gives way to any other type.
+func UnifyCompared(args []*plan.Expr) ([]*plan.Expr, error) { return unify(args, equated) }
+
+// UnifyOrdered is Unify for <, > and BETWEEN.
+func UnifyOrdered(args []*plan.Expr) ([]*plan.Expr, error) { return unify(args, ordered) }
+
+func unify(args []*plan.Expr, how meeting) ([]*plan.Expr, error) {
+	// met stands for the arguments so far. It is a literal only while they are all text literals, or one integer.
+	met := plan.Expr{}
+	for i, arg := range args {
+		switch {
+		case i == 0:
+			met = *arg
+		case isTextLiteral(arg) && met.Type.Kind == vector.KindNull:
+			met = *arg
+		case isTextLiteral(arg), isTextLiteral(&met) && arg.Type.Kind == vector.KindNull:
+		case isTextLiteral(&met), literalFits(&met, arg.Type) && !isLiteral(arg):
+			met = plan.Expr{Type: arg.Type}
+		case literalFits(arg, met.Type) && !isLiteral(&met):
+		default:
+			t, ok := common(met.Type, arg.Type, how)
+			if !ok {
+				verb := "compare"
+				if how == combined {
+					verb = "mix"
+				}
+				return nil, sqlerr.New(sqlerr.TypeMismatch, "cannot %s values of type %s and %s; add an explicit cast", verb, met.Type, arg.Type)
+			}
+			met = plan.Expr{Type: t}
+		}
+	}
+	unified := make([]*plan.Expr, len(args))
+	for i, arg := range args {
+		var err error
+		if unified[i], err = To(arg, met.Type); err != nil {
+			return nil, err
+		}
+	}
+	return unified, nil
+}

@@ -1,0 +1,189 @@
+package cast
+
+import (
+	"fmt"
+
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// Kernel casts in, which has any form, into out, which may become a view of in. It belongs to one worker.
+type Kernel func(out, in *vector.Vector) error
+
+// conversion is the state that a kernel's parts share.
+type conversion struct {
+	from, to vector.Type
+	try      bool
+	view     vector.Vector
+	heap     *vector.Heap // of the vector being filled
+}
+
+// Compile returns the kernel of a cast. With try, a value that does not convert becomes NULL.
+func Compile(from, to vector.Type, try bool) (Kernel, error) {
+	c := &conversion{from: from, to: to, try: try}
+	kernel := c.kernel()
+	if kernel == nil {
+		return nil, sqlerr.New(sqlerr.TypeMismatch, "there is no cast from %s to %s", from, to)
+	}
+	return func(out, in *vector.Vector) error {
+		if in.Len == 0 {
+			out.SetValues(to, nil)
+			return nil
+		}
+		return kernel(out, in)
+	}, nil
+}
+
+// kernel returns nil if there is no such cast.
+func (c *conversion) kernel() Kernel {
+	from, to := c.from, c.to
+	switch {
+	case from.Equal(to), inMicros(from) && inMicros(to):
+		return c.relabel
+	case from.Kind == vector.KindNull:
+		return func(out, in *vector.Vector) error {
+			out.SetConst(vector.NullValue(to), in.Len)
+			return nil
+		}
+	case to.Kind == vector.KindVarchar:
+		return c.toText()
+	case from.Kind == vector.KindVarchar:
+		return c.fromText()
+	case IsExact(from) && IsExact(to):
+		return c.exactToExact()
+	case IsExact(from) && to.Kind == vector.KindDouble:
+		return exactToFloat[float64](c, 1<<53)
+	case IsExact(from) && to.Kind == vector.KindFloat:
+		return exactToFloat[float32](c, 1<<24)
+	case from.Kind == vector.KindDouble:
+		return fromFloat[float64](c)
+	case from.Kind == vector.KindFloat:
+		return fromFloat[float32](c)
+	case isInstant(from) && (isInstant(to) || to.Kind == vector.KindTime && from.Kind != vector.KindDate):
+		return c.fromInstant()
+	case from.Kind == vector.KindUUID && to.Kind == vector.KindBlob:
+		return eachRow(c, vector.LayoutInt128, vector.LayoutString, func(x *vector.Int128) (vector.Str, bool) {
+			raw := uuidBytes(*x)
+			return c.heap.Copy(raw[:]), true
+		})
+	case from.Kind == vector.KindBlob && to.Kind == vector.KindUUID:
+		return toInts(c, vector.LayoutString, func(s *vector.Str) (vector.Int128, bool) { return uuidOf(s.Bytes()) })
+	case from.Kind == vector.KindStruct && to.Kind == vector.KindStruct:
+		return c.structToStruct()
+	case from.Kind == vector.KindStruct && to.Kind == vector.KindMap && !unnamed(from):
+		return c.structToMap()
+	case from.Kind == to.Kind && from.IsNested():
+		return c.listToList()
+	}
+	return nil
+}
+
+func (c *conversion) relabel(out, in *vector.Vector) error {
+	out.Ref(in)
+	out.Type = c.to
+	return nil
+}
+
+// eachRow makes a kernel of a function of one value. S and D are the Go types of the two layouts.
+func eachRow[S, D any](c *conversion, from, to vector.Layout, convert func(*S) (D, bool)) Kernel {
+	return func(out, in *vector.Vector) error {
+		c.view.Ref(in)
+		c.view.Convert(from)
+		out.Alloc(c.to, to, in.Len)
+		c.heap = &out.Heap
+		src, dst, valid := vector.Values[S](&c.view), vector.Values[D](out), c.view.Valid
+		for i := range dst {
+			if valid == nil || valid.Has(i) {
+				var ok bool
+				if dst[i], ok = convert(&src[i]); ok {
+					continue
+				}
+				if !c.try {
+					return c.failure(in.Value(i))
+				}
+			}
+			var zero D
+			dst[i] = zero
+			out.SetNull(i)
+		}
+		out.Flatten()
+		return nil
+	}
+}
+
+// toInts is eachRow for a target of any integer layout.
+func toInts[S any](c *conversion, from vector.Layout, convert func(*S) (vector.Int128, bool)) Kernel {
+	if c.to.Layout() == vector.LayoutInt128 {
+		return eachRow(c, from, vector.LayoutInt128, convert)
+	}
+	return eachRow(c, from, vector.LayoutInt64, func(x *S) (int64, bool) {
+		y, ok := convert(x)
+		return y.Int64(), ok
+	})
+}
+
+func (c *conversion) failure(x vector.Value) error {
+	text := fmt.Sprintf("%.200s", Text(x))
+	switch {
+	case c.from.Kind != vector.KindVarchar:
+		return sqlerr.New(sqlerr.OutOfRange, "cannot cast the %s value %s to %s: it is out of range", c.from, text, c.to)
+	case isInstant(c.to) || c.to.Kind == vector.KindTime:
+		return sqlerr.New(sqlerr.InvalidDatetime, "could not convert string '%s' to %s; the format is YYYY-MM-DD for a date and HH:MM:SS for a time", text, c.to)
+	}
+	return sqlerr.New(sqlerr.InvalidText, "could not convert string '%s' to %s; TRY_CAST gives NULL for such text", text, c.to)
+}
+
+func (c *conversion) toText() Kernel {
+	var text []byte
+	return func(out, in *vector.Vector) error {
+		dst := vector.Make[vector.Str](out, c.to, in.Len)
+		for i := range dst {
+			if in.IsNull(i) {
+				out.SetNull(i)
+				continue
+			}
+			text = AppendText(text[:0], in, i)
+			dst[i] = out.Heap.Copy(text)
+		}
+		return nil
+	}
+}
+
+func (c *conversion) fromText() Kernel {
+	const text = vector.LayoutString
+	switch to := c.to; to.Kind {
+	case vector.KindNull:
+		return nil
+	case vector.KindBoolean:
+		return eachRow(c, text, vector.LayoutInt8, func(s *vector.Str) (int8, bool) { return parseBoolean(s.View()) })
+	case vector.KindFloat:
+		return eachRow(c, text, vector.LayoutFloat32, func(s *vector.Str) (float32, bool) {
+			x, ok := parseFloat(s.View(), 32)
+			return float32(x), ok
+		})
+	case vector.KindDouble:
+		return eachRow(c, text, vector.LayoutFloat64, func(s *vector.Str) (float64, bool) { return parseFloat(s.View(), 64) })
+	case vector.KindDate:
+		return eachRow(c, text, vector.LayoutInt32, func(s *vector.Str) (int32, bool) { return parseDate(s.View()) })
+	case vector.KindTime:
+		return eachRow(c, text, vector.LayoutInt64, func(s *vector.Str) (int64, bool) { return parseTime(s.View()) })
+	case vector.KindTimestamp, vector.KindTimestampTZ, vector.KindTimestampNS:
+		return eachRow(c, text, vector.LayoutInt64, func(s *vector.Str) (int64, bool) { return parseTimestamp(s.View(), to.Kind) })
+	case vector.KindInterval:
+		return eachRow(c, text, vector.LayoutInterval, func(s *vector.Str) (vector.Period, bool) { return parseInterval(s.View()) })
+	case vector.KindUUID:
+		return toInts(c, text, func(s *vector.Str) (vector.Int128, bool) { return parseUUID(s.View()) })
+	case vector.KindBlob:
+		return eachRow(c, text, text, func(s *vector.Str) (vector.Str, bool) { return parseBlob(s.Bytes(), c.heap) })
+	case vector.KindList, vector.KindStruct, vector.KindMap:
+		return c.textToNested()
+	}
+	target, scale, integer := RangeOf(c.to), int(c.to.Scale), c.to.IsInteger()
+	return toInts(c, text, func(s *vector.Str) (vector.Int128, bool) {
+		x, ok := parseExact(s.View(), scale)
+		if !ok && integer {
+			x, ok = parsePrefixed(s.View())
+		}
+		return x, ok && target.Has(x)
+	})
+}

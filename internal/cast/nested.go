@@ -1,0 +1,165 @@
+package cast
+
+import (
+	"slices"
+
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// listToList casts only the elements that rows hold, since others might not convert.
+func (c *conversion) listToList() Kernel {
+	kernel, err := Compile(c.from.Element(), c.to.Element(), c.try)
+	if err != nil {
+		return nil
+	}
+	checkKeys := c.to.Kind == vector.KindMap &&
+		!Lossless(c.from.Element().Fields[0].Type, c.to.Element().Fields[0].Type)
+	var elements []uint32
+	return func(out, in *vector.Vector) error {
+		src, dst := vector.Values[vector.Span](in), vector.Make[vector.Span](out, c.to, in.Len)
+		elements = elements[:0]
+		for i := range dst {
+			if in.IsNull(i) {
+				out.SetNull(i)
+				continue
+			}
+			span := src[in.Position(i)]
+			dst[i] = vector.Span{Offset: uint32(len(elements)), Len: span.Len}
+			for e := range span.Len {
+				elements = append(elements, span.Offset+e)
+			}
+		}
+		c.view.Select(in.Children[0], elements)
+		if err := kernel(out.Children[0], &c.view); err != nil || !checkKeys {
+			return err
+		}
+		return c.checkKeys(out)
+	}
+}
+
+func (c *conversion) checkKeys(maps *vector.Vector) error {
+	var keys []vector.Value
+	for i := range maps.Len {
+		keys = keys[:0]
+		for _, entry := range maps.Value(i).Items {
+			keys = append(keys, entry.Items[0])
+		}
+		slices.SortFunc(keys, vector.Value.Compare)
+		for k, key := range keys {
+			if !key.Null && (k == 0 || key.Compare(keys[k-1]) != 0) {
+				continue
+			}
+			if !c.try {
+				return sqlerr.New(sqlerr.InvalidParameter, "cannot cast to %s: the keys of a MAP must be unique and not NULL", c.to)
+			}
+			maps.SetNull(i)
+		}
+	}
+	return nil
+}
+
+// structToStruct casts the fields of the rows that are not NULL, since those of others are arbitrary.
+func (c *conversion) structToStruct() Kernel {
+	sources, ok := matchFields(c.from, c.to)
+	if !ok {
+		return nil
+	}
+	kernels, views := make([]Kernel, len(sources)), make([]vector.Vector, len(sources))
+	for f, source := range sources {
+		if source >= 0 {
+			var err error
+			if kernels[f], err = Compile(c.from.Fields[source].Type, c.to.Fields[f].Type, c.try); err != nil {
+				return nil
+			}
+		}
+	}
+	var present, spread []uint32
+	return func(out, in *vector.Vector) error {
+		out.Alloc(c.to, vector.LayoutStruct, in.Len)
+		present, spread = present[:0], spread[:0]
+		for i := range in.Len {
+			if in.IsNull(i) {
+				out.SetNull(i)
+			} else {
+				present = append(present, uint32(in.Position(i)))
+			}
+			spread = append(spread, uint32(max(len(present)-1, 0)))
+		}
+		for f, field := range out.Children {
+			if sources[f] < 0 || len(present) == 0 {
+				field.SetConst(vector.NullValue(c.to.Fields[f].Type), in.Len)
+				continue
+			}
+			views[f].Select(in.Children[sources[f]], present)
+			if err := kernels[f](field, &views[f]); err != nil {
+				return err
+			}
+			if len(present) < in.Len {
+				field.Select(field, spread)
+			}
+		}
+		return nil
+	}
+}
+
+func (c *conversion) structToMap() Kernel {
+	entry := c.to.Element()
+	return c.throughValues(c.to, func(x vector.Value) (vector.Value, bool) {
+		result := vector.Value{Type: c.to}
+		for f, item := range x.Items {
+			key, keyErr := Value(vector.TextValue(c.from.Fields[f].Name), entry.Fields[0].Type)
+			value, err := convertValue(item, entry.Fields[1].Type, c.try)
+			if keyErr != nil || err != nil {
+				return result, false
+			}
+			result.Items = append(result.Items, vector.Value{Type: entry, Items: []vector.Value{key, value}})
+		}
+		return result, true
+	})
+}
+
+// textToNested splits the outermost brackets into pieces of text, and casts those.
+func (c *conversion) textToNested() Kernel {
+	shape, split := vector.ListOf(vector.Varchar), splitList
+	switch c.to.Kind {
+	case vector.KindMap:
+		shape, split = vector.MapOf(vector.Varchar, vector.Varchar), splitMap
+	case vector.KindStruct:
+		shape, split = vector.StructOf(slices.Clone(c.to.Fields)...), splitStruct
+		for f := range shape.Fields {
+			shape.Fields[f].Type = vector.Varchar
+		}
+	}
+	return c.throughValues(shape, func(x vector.Value) (vector.Value, bool) {
+		items, ok := split(trimSpace(x.Text), c.to)
+		return vector.Value{Type: shape, Items: items}, ok
+	})
+}
+
+// throughValues converts each row to a value of type shape, and casts on from there.
+func (c *conversion) throughValues(shape vector.Type, convert func(vector.Value) (vector.Value, bool)) Kernel {
+	rest, err := Compile(shape, c.to, c.try)
+	if err != nil {
+		return nil
+	}
+	return func(out, in *vector.Vector) error {
+		values := make([]vector.Value, in.Len)
+		for i := range values {
+			values[i] = vector.NullValue(shape)
+			if in.IsNull(i) {
+				continue
+			}
+			if x, ok := convert(in.Value(i)); ok {
+				values[i] = x
+			} else if !c.try {
+				return c.failure(in.Value(i))
+			}
+		}
+		c.view.SetValues(shape, values)
+		if err := rest(out, &c.view); err != nil || c.to.Kind != vector.KindMap {
+			return err
+		}
+		return c.checkKeys(out)
+	}
+}

@@ -1,0 +1,182 @@
+package cast
+
+import (
+	"math"
+
+	"github.com/braid/braid/asm"
+	"github.com/braid/braid/vector"
+)
+
+type float interface{ float32 | float64 }
+
+func truth(b bool) vector.Int128 {
+	if b {
+		return vector.Int128Of(1)
+	}
+	return vector.Int128{}
+}
+
+// rescaler converts one value between exact types, rounding halves away from zero.
+func rescaler(from, to vector.Type) func(*vector.Int128) (vector.Int128, bool) {
+	target := RangeOf(to)
+	switch {
+	case to.Kind == vector.KindBoolean:
+		return func(x *vector.Int128) (vector.Int128, bool) { return truth(*x != vector.Int128{}), true }
+	case to.Scale >= from.Scale:
+		factor := vector.Pow10(int(to.Scale - from.Scale))
+		return func(x *vector.Int128) (vector.Int128, bool) {
+			y, exact := x.Mul(factor)
+			return y, exact && target.Has(y)
+		}
+	}
+	divisor := vector.Pow10(int(from.Scale - to.Scale))
+	half, _ := divisor.QuoRem(vector.Int128Of(2))
+	return func(x *vector.Int128) (vector.Int128, bool) {
+		nudge := half
+		if x.Hi < 0 {
+			nudge = half.Neg()
+		}
+		y, _ := x.Add(nudge)
+		y, _ = y.QuoRem(divisor)
+		return y, target.Has(y)
+	}
+}
+
+// exactToExact relabels or multiplies when a batch's bounds show that nothing overflows.
+func (c *conversion) exactToExact() Kernel {
+	rescale := rescaler(c.from, c.to)
+	checked := toInts(c, vector.LayoutInt128, rescale)
+	if c.to.Scale < c.from.Scale || c.to.Scale-c.from.Scale > 18 || c.to.Kind == vector.KindBoolean {
+		return checked
+	}
+	factor := vector.Pow10(int(c.to.Scale - c.from.Scale)).Int64()
+	widens := factor == 1 && Lossless(c.from, c.to)
+	return func(out, in *vector.Vector) error {
+		if widens && in.Layout <= c.to.Layout() {
+			return c.relabel(out, in)
+		}
+		if !in.Layout.IsInt() {
+			return checked(out, in)
+		}
+		bounds := in.IntBounds()
+		least, greatest := vector.Int128Of(bounds.Min), vector.Int128Of(bounds.Max)
+		lo, loFits := rescale(&least)
+		hi, hiFits := rescale(&greatest)
+		if !loFits || !hiFits || !lo.IsInt64() || !hi.IsInt64() {
+			return checked(out, in)
+		}
+		bounds = vector.Bounds{Min: lo.Int64(), Max: hi.Int64(), Known: true}
+		if factor == 1 {
+			out.Ref(in)
+			if out.Type = c.to; out.Layout > c.to.Layout() {
+				out.Convert(bounds.Layout())
+			}
+			return nil
+		}
+		c.view.Ref(in)
+		c.view.Convert(max(bounds.Layout(), vector.LayoutInt16))
+		out.Alloc(c.to, c.view.Layout, in.Len)
+		switch out.Layout {
+		case vector.LayoutInt16:
+			multiply[int16](out, &c.view, factor)
+		case vector.LayoutInt32:
+			multiply[int32](out, &c.view, factor)
+		default:
+			multiply[int64](out, &c.view, factor)
+		}
+		out.Valid, out.Bounds = c.view.Valid, bounds
+		return nil
+	}
+}
+
+func multiply[T asm.Int](out, in *vector.Vector, factor int64) {
+	asm.MulAdd(vector.Values[T](out), vector.Values[T](in), T(factor), 0)
+}
+
+// exactToFloat converts the two sides of the point separately for a value past exactUpTo, which F would round.
+func exactToFloat[F float](c *conversion, exactUpTo int64) Kernel {
+	unit, divisor := vector.Pow10(int(c.from.Scale)), F(math.Pow10(int(c.from.Scale)))
+	small := Range{vector.Int128Of(-exactUpTo), vector.Int128Of(exactUpTo)}
+	general := eachRow(c, vector.LayoutInt128, c.to.Layout(), func(x *vector.Int128) (F, bool) {
+		switch {
+		case x.IsInt64() && (divisor == 1 || small.Has(*x)):
+			return F(x.Int64()) / divisor, true
+		case divisor == 1:
+			return F(x.Float64()), true
+		}
+		whole, fraction := x.QuoRem(unit)
+		return F(whole.Float64()) + F(fraction.Float64())/divisor, true
+	})
+	return func(out, in *vector.Vector) error {
+		if !in.Layout.IsInt() {
+			return general(out, in)
+		}
+		if divisor != 1 {
+			if bounds := in.IntBounds(); bounds.Min < -exactUpTo || bounds.Max > exactUpTo {
+				return general(out, in)
+			}
+		}
+		c.view.Ref(in)
+		c.view.Convert(max(in.Layout, vector.LayoutInt32))
+		if dst := vector.Make[F](out, c.to, in.Len); c.view.Layout == vector.LayoutInt32 {
+			divide(dst, vector.Values[int32](&c.view), divisor)
+		} else {
+			divide(dst, vector.Values[int64](&c.view), divisor)
+		}
+		out.Valid = c.view.Valid
+		return nil
+	}
+}
+
+func divide[F float, T asm.Int](dst []F, src []T, divisor F) {
+	dst = dst[:len(src)]
+	if divisor == 1 {
+		for i, x := range src {
+			dst[i] = F(x)
+		}
+		return
+	}
+	for i, x := range src {
+		dst[i] = F(x) / divisor
+	}
+}
+
+func fromFloat[F float](c *conversion) Kernel {
+	from := c.from.Layout()
+	switch {
+	case c.to.Kind == vector.KindDouble:
+		return eachRow(c, from, vector.LayoutFloat64, func(x *F) (float64, bool) { return float64(*x), true })
+	case c.to.Kind == vector.KindFloat:
+		return eachRow(c, from, vector.LayoutFloat32, func(x *F) (float32, bool) {
+			y := float32(*x)
+			return y, math.IsInf(float64(y), 0) == math.IsInf(float64(*x), 0)
+		})
+	case c.to.Kind == vector.KindBoolean:
+		return toInts(c, from, func(x *F) (vector.Int128, bool) { return truth(*x != 0), true })
+	case !IsExact(c.to):
+		return nil
+	}
+	target, factor, round := RangeOf(c.to), math.Pow10(int(c.to.Scale)), math.RoundToEven
+	if c.to.Kind == vector.KindDecimal {
+		round = math.Round
+	}
+	return toInts(c, from, func(x *F) (vector.Int128, bool) {
+		y, ok := wholeFloat(round(float64(*x) * factor))
+		return y, ok && target.Has(y)
+	})
+}
+
+func wholeFloat(x float64) (vector.Int128, bool) {
+	size := math.Abs(x)
+	switch {
+	case size < 0x1p63:
+		return vector.Int128Of(int64(x)), true
+	case size < 0x1p127:
+		y := vector.Int128{Lo: uint64(math.Mod(size, 0x1p64)), Hi: int64(size / 0x1p64)}
+		if x < 0 {
+			y = y.Neg()
+		}
+		return y, true
+	}
+	return vector.Int128{}, false
+}
