@@ -1,0 +1,266 @@
+// Package sorting owns ORDER BY: full sorts, top-N, sorts that spill, and the merge of sorted streams.
+//
+//	Add      each worker copies its rows into chunks
+//	Finish   sampled splitters assign each row to a part that fits the cache
+//	Emit     a morsel gathers one part, radix sorts it, and hands out views
+//
+// No phase runs on one worker alone, and nothing is merged.
+package sorting
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/vector"
+)
+
+// Order is the direction of a key.
+type Order struct{ Descending, NullsFirst bool }
+
+// Key is a column to sort by.
+type Key struct {
+	Column int
+	Order
+}
+
+// Runtime is what a query lends to an operator that sorts.
+type Runtime struct {
+	Memory             *memory.Account
+	Spill              *spill.Dir // nil: never spill
+	Workers, BatchSize int
+	ForceSpill         bool
+	Parallel           func(tasks int, run func(worker, task int) error) error
+	Canceled           func() error
+}
+
+// Poll returns the error that should stop the operator: cancellation, or the memory limit.
+func (rt *Runtime) Poll() error {
+	if err := rt.Canceled(); err != nil {
+		return err
+	}
+	return rt.Memory.Check(0)
+}
+
+// MorselRows is the size of a morsel that stays in the cache, and leaves each worker several of the total.
+func (rt *Runtime) MorselRows(total int) int {
+	return min(max(total/(4*rt.Workers), 4*rt.BatchSize), 24*rt.BatchSize)
+}
+
+// Sorter sorts the rows that several workers add.
+type Sorter struct {
+	rt      Runtime
+	types   []vector.Type
+	keys    []Key
+	limit   int
+	workers []*sortWorker
+	chunks  []*Chunk
+	before  []int // for each part and for the end, the rows that precede it
+	runs    runs
+}
+
+type sortWorker struct {
+	collected Collector
+	top       *topN
+	permuter  *Permuter
+	gathered  *vector.BatchBuilder
+	view      *vector.Batch
+	locator   locator
+	parts     []uint32
+	blocks    []runBlock
+	fences    *vector.BatchBuilder
+	reader    spill.Reader
+}
+
+// NewSorter returns an empty sorter. Unless limit is negative, it emits only so many rows.
+func NewSorter(rt Runtime, types []vector.Type, keys []Key, limit int64) *Sorter {
+	s := &Sorter{rt: rt, types: types, keys: keys, limit: math.MaxInt, workers: make([]*sortWorker, rt.Workers)}
+	if limit >= 0 {
+		s.limit = int(limit)
+	}
+	return s
+}
+
+func (s *Sorter) worker(i int) *sortWorker {
+	if s.workers[i] == nil {
+		s.workers[i] = &sortWorker{permuter: NewPermuter(s.rt.Memory, s.keys), view: vector.NewBatch(len(s.types))}
+	}
+	return s.workers[i]
+}
+
+// Add copies the rows that may be needed. Workers call it at the same time.
+func (s *Sorter) Add(worker int, b *vector.Batch) error {
+	if b.Len == 0 || s.limit == 0 {
+		return nil
+	}
+	w := s.worker(worker)
+	if s.limit <= 64*s.rt.BatchSize {
+		if w.top == nil {
+			w.top = newTopN(s, w.permuter)
+		}
+		w.top.add(b)
+		return nil
+	}
+	if w.collected.Add(&s.rt, s.types, b) {
+		return s.spillChunks(w, w)
+	}
+	return nil
+}
+
+// Finish ends the input, and returns the number of morsels.
+func (s *Sorter) Finish() (morsels int, err error) {
+	total := 0
+	for _, w := range s.workers {
+		if w == nil {
+			continue
+		}
+		if w.top != nil {
+			w.collected.Chunks = []*Chunk{{Rows: w.top.rows}}
+			w.top.spare.Release()
+		}
+		for _, chunk := range w.collected.Chunks {
+			s.chunks = append(s.chunks, chunk)
+			total += chunk.Rows.Len()
+		}
+	}
+	if s.runs.file != nil || s.rt.Spill != nil && s.rt.ForceSpill && total > 0 {
+		s.chunks = nil
+		return s.finishRuns()
+	}
+	if total == 0 {
+		return 0, nil
+	}
+	const mostParts = 4096
+	parts := min(max(total/s.rt.MorselRows(total), 1), mostParts)
+	if parts == 1 {
+		s.before = []int{0, total}
+		return 1, nil
+	}
+	if err := s.distribute(parts, total); err != nil {
+		return 0, err
+	}
+	s.before = make([]int, parts+1)
+	for _, chunk := range s.chunks {
+		for p := range s.before {
+			s.before[p] += int(chunk.starts[p])
+		}
+	}
+	for morsels < parts && s.before[morsels] < s.limit {
+		morsels++
+	}
+	return morsels, nil
+}
+
+// distribute assigns every row to a part.
+func (s *Sorter) distribute(parts, total int) error {
+	sample := vector.NewBatchBuilder(s.types, s.rt.Memory)
+	defer sample.Release()
+	splitters := s.chooseSplitters(sample, parts, total)
+	batches, positions := make([]*vector.Batch, len(s.chunks)), make([]int, len(s.chunks)+1)
+	for i, chunk := range s.chunks {
+		batches[i], positions[i+1] = chunk.Rows.Batch(), positions[i]+chunk.Rows.Len()
+	}
+	var e encoding
+	e.plan(s.keys, batches...)
+	return s.rt.Parallel(len(s.chunks), func(worker, task int) error {
+		const stride = 1 << 14
+		w, b := s.worker(worker), batches[task]
+		w.parts = Room(s.rt.Memory, w.parts, b.Len)
+		w.locator.setSplitters(&e, splitters)
+		for lo := 0; lo < b.Len; lo += stride {
+			if err := s.rt.Canceled(); err != nil {
+				return err
+			}
+			w.locator.position, w.locator.total = uint64(positions[task]+lo), uint64(total)
+			w.locator.locate(w.parts[lo:min(lo+stride, b.Len)], b, lo)
+		}
+		s.chunks[task].Distribute(s.rt.Memory, w.parts, parts)
+		return nil
+	})
+}
+
+// chooseSplitters returns a view of parts-1 rows of the sample, which it fills.
+func (s *Sorter) chooseSplitters(sample *vector.BatchBuilder, parts, total int) *vector.Batch {
+	const rowsPerPart = 24
+	random := rand.New(rand.NewPCG(uint64(total), 1))
+	var rows []uint32
+	for _, chunk := range s.chunks {
+		rows = rows[:0]
+		n := chunk.Rows.Len()
+		for range (n*parts*rowsPerPart + total - 1) / total {
+			rows = append(rows, uint32(random.IntN(n)))
+		}
+		sample.AppendRows(chunk.Rows.Batch(), rows)
+	}
+	order := NewPermuter(nil, s.keys).Sort(sample.Batch())
+	rows = rows[:0]
+	for p := 1; p < parts; p++ {
+		rows = append(rows, order[p*len(order)/parts])
+	}
+	splitters := vector.NewBatch(len(s.types))
+	splitters.Select(sample.Batch(), rows)
+	return splitters
+}
+
+// Emit hands out the rows of a morsel. The morsels, in order, make the sorted rows.
+func (s *Sorter) Emit(worker, morsel int, emit func(*vector.Batch) error) error {
+	w := s.worker(worker)
+	if w.gathered == nil {
+		w.gathered = vector.NewBatchBuilder(s.types, s.rt.Memory)
+	}
+	w.gathered.Reset()
+	if s.runs.file != nil {
+		return s.emitRuns(w, morsel, emit)
+	}
+	rows := w.gathered.Batch()
+	w.gathered.Expect(s.before[morsel+1] - s.before[morsel])
+	for _, chunk := range s.chunks {
+		switch {
+		case chunk.starts != nil:
+			w.gathered.AppendRows(chunk.Rows.Batch(), chunk.Parts(morsel, morsel+1))
+		case len(s.chunks) == 1:
+			rows = chunk.Rows.Batch()
+		default:
+			w.gathered.Append(chunk.Rows.Batch())
+		}
+	}
+	return s.emitRows(w, rows, w.permuter.sortFirst(rows, s.limit-s.before[morsel]), emit)
+}
+
+func (s *Sorter) emitRows(w *sortWorker, b *vector.Batch, order []uint32, emit func(*vector.Batch) error) error {
+	for lo := 0; lo < len(order); lo += s.rt.BatchSize {
+		if err := s.rt.Canceled(); err != nil {
+			return err
+		}
+		w.view.Select(b, order[lo:min(lo+s.rt.BatchSize, len(order))])
+		if err := emit(w.view); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close returns the sorter's memory and its file, ahead of the account and the directory that they came from.
+func (s *Sorter) Close() error {
+	for _, w := range s.workers {
+		if w == nil {
+			continue
+		}
+		for _, chunk := range w.collected.Chunks {
+			chunk.Release(s.rt.Memory)
+		}
+		if w.gathered != nil {
+			w.gathered.Release()
+		}
+		w.permuter.Release()
+		memory.Free(s.rt.Memory, w.parts)
+	}
+	clear(s.workers)
+	file := s.runs.file
+	s.runs.file = nil
+	if file == nil {
+		return nil
+	}
+	return file.Close()
+}
