@@ -1,0 +1,148 @@
+package vector
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/braid/braid/sqlerr"
+)
+
+// ToArrow copies b to Go's heap as a record batch. The schema is the ArrowSchema of b's columns.
+func (b *Batch) ToArrow(schema *arrow.Schema) (arrow.RecordBatch, error) {
+	if schema.NumFields() != len(b.Columns) {
+		return nil, sqlerr.New(sqlerr.TypeMismatch, "a batch of %d columns does not fit a schema of %d", len(b.Columns), schema.NumFields())
+	}
+	arrays := make([]arrow.Array, len(b.Columns))
+	for i, column := range b.Columns {
+		field := schema.Field(i)
+		if !arrow.TypeEqual(field.Type, column.Type.Arrow()) {
+			return nil, sqlerr.New(sqlerr.TypeMismatch, "the column %q is %s, but the schema says %s", field.Name, column.Type, field.Type)
+		}
+		if column.Type.IsNested() {
+			column = column.Clone() // lays the lists end to end, at every depth
+		}
+		data, err := column.exportArrow(field.Type)
+		if err != nil {
+			return nil, err
+		}
+		arrays[i] = array.MakeFromData(data)
+	}
+	return array.NewRecordBatch(schema, arrays, int64(b.Len)), nil
+}
+
+func (v *Vector) exportArrow(dt arrow.DataType) (arrow.ArrayData, error) {
+	if v.Type.Kind == KindNull {
+		return array.NewData(dt, v.Len, []*memory.Buffer{nil}, nil, v.Len, 0), nil
+	}
+	valid, nulls := v.exportValid()
+	buffers := append(make([]*memory.Buffer, 0, 3), valid)
+	values, err := v.exportValues(dt)
+	if err != nil {
+		return nil, err
+	}
+	for _, bytes := range values {
+		buffers = append(buffers, memory.NewBufferBytes(bytes))
+	}
+	children := make([]arrow.ArrayData, len(v.Children))
+	for i, child := range v.Children {
+		if children[i], err = child.exportArrow(dt.(arrow.NestedType).Fields()[i].Type); err != nil {
+			return nil, err
+		}
+	}
+	if v.Type.Kind == KindMap && children[0].NullN()+children[0].Children()[0].NullN() > 0 {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "Arrow cannot hold a MAP with a NULL key")
+	}
+	return array.NewData(dt, v.Len, buffers, children, nulls, 0), nil
+}
+
+func (v *Vector) exportValid() (buffer *memory.Buffer, nulls int) {
+	if v.Valid == nil || v.Len == 0 {
+		return nil, 0
+	}
+	valid := make(Bitmap, BitmapWords(v.Len))
+	switch {
+	case v.Sel != nil:
+		valid.gather(v.Valid, v.Sel)
+	case !v.Const:
+		valid.Copy(0, v.Valid, 0, v.Len)
+	case v.Valid.Has(0):
+		return nil, 0
+	}
+	if nulls = v.Len - valid.Count(v.Len); nulls == 0 {
+		return nil, 0
+	}
+	return memory.NewBufferBytes(AsBytes([]uint64(valid))), nulls
+}
+
+func (v *Vector) copyAs(layout Layout) []byte {
+	bytes := allocate(nil, v.Len*layout.Width())
+	v.CopyTo(bytes, layout)
+	return bytes
+}
+
+// exportValues returns the buffers that follow the validity bitmap.
+func (v *Vector) exportValues(dt arrow.DataType) ([][]byte, error) {
+	var bytes []byte
+	switch v.Type.Kind {
+	case KindStruct:
+		return nil, nil
+	case KindVarchar, KindBlob:
+		return v.exportStrings()
+	case KindList, KindMap:
+		offsets := make([]int32, v.Len+1)
+		for i, span := range Values[Span](v) {
+			offsets[i+1] = offsets[i] + int32(span.Len)
+		}
+		bytes = AsBytes(offsets)
+	case KindBoolean:
+		bits := make([]uint64, BitmapWords(v.Len))
+		for i, x := range v.copyAs(LayoutInt8) {
+			bits[i>>6] |= uint64(x&1) << (i & 63)
+		}
+		bytes = AsBytes(bits)
+	case KindUTinyInt, KindUSmallInt, KindUInteger, KindUBigInt:
+		bytes = v.copyAs(v.Type.Layout() - 1) // the low half
+	case KindDecimal:
+		bytes = v.copyAs(LayoutInt128)
+	case KindUUID:
+		bytes = v.copyAs(LayoutInt128)
+		for i, x := range AsSlice[Int128](bytes) {
+			binary.BigEndian.PutUint64(bytes[i*16:], uint64(x.Hi)^1<<63)
+			binary.BigEndian.PutUint64(bytes[i*16+8:], x.Lo)
+		}
+	case KindInterval:
+		bytes = v.copyAs(LayoutInterval)
+		periods := AsSlice[Period](bytes)
+		for i, p := range periods {
+			if (p.Micros > math.MaxInt64/1000 || p.Micros < math.MinInt64/1000) && !v.IsNull(i) {
+				return nil, sqlerr.New(sqlerr.OutOfRange, "an INTERVAL of %d microseconds does not fit Arrow's %s; cast it to VARCHAR", p.Micros, dt)
+			}
+			periods[i].Micros *= 1000
+		}
+	default:
+		bytes = v.copyAs(v.Type.Layout())
+	}
+	return [][]byte{bytes}, nil
+}
+
+func (v *Vector) exportStrings() ([][]byte, error) {
+	views, offsets, total := Values[Str](v), make([]int32, v.Len+1), 0
+	for i := range v.Len {
+		if !v.IsNull(i) {
+			total += views[v.Position(i)].Len()
+		}
+		offsets[i+1] = int32(total)
+	}
+	if total > math.MaxInt32 {
+		return nil, sqlerr.New(sqlerr.LimitExceeded, "the strings of one batch take %d bytes, more than an Arrow array holds; lower batch_size", total)
+	}
+	bytes := make([]byte, total)
+	for i := range v.Len {
+		copy(bytes[offsets[i]:offsets[i+1]], views[v.Position(i)].Bytes())
+	}
+	return [][]byte{AsBytes(offsets), bytes}, nil
+}
