@@ -12,13 +12,11 @@ TEXT ·indexAVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DX
 	MOVQ         m+24(FP), BX
 	DECQ         BX
-	VPBROADCASTB (CX), Y0
-	VPBROADCASTB (CX)(BX*1), Y1
-	CMPQ         DX, $0x40
-	JA           long
 	MOVQ         DX, DI
 	CMPQ         DX, $0x20
-	JAE          medium
+	JAE          wide
+	VPBROADCASTB (CX), X0
+	VPBROADCASTB (CX)(BX*1), X1
 	LEAQ         -16(DX), R8
 	VPCMPEQB     (AX), X1, X2
 	VPMOVMSKB    X2, SI
@@ -35,25 +33,31 @@ TEXT ·indexAVX2(SB), NOSPLIT, $0-40
 	ORQ          R10, R9
 	ANDQ         R9, SI
 	JNZ          candidate
-	JMP          absent
+	MOVQ         $-1, R8
+	MOVQ         R8, ret+32(FP)
+	RET
 
-medium:
-	LEAQ      -32(DX), R8
-	VPCMPEQB  (AX), Y1, Y2
-	VPMOVMSKB Y2, SI
-	VPCMPEQB  (AX)(R8*1), Y1, Y2
-	VPMOVMSKB Y2, R9
-	SHLXQ     R8, R9, R9
-	ORQ       R9, SI
-	SHRXQ     BX, SI, SI
-	VPCMPEQB  (AX), Y0, Y2
-	VPMOVMSKB Y2, R9
-	VPCMPEQB  (AX)(R8*1), Y0, Y2
-	VPMOVMSKB Y2, R10
-	SHLXQ     R8, R10, R10
-	ORQ       R10, R9
-	ANDQ      R9, SI
-	JNZ       candidate
+wide:
+	VPBROADCASTB (CX), Y0
+	VPBROADCASTB (CX)(BX*1), Y1
+	CMPQ         DX, $0x40
+	JA           long
+	LEAQ         -32(DX), R8
+	VPCMPEQB     (AX), Y1, Y2
+	VPMOVMSKB    Y2, SI
+	VPCMPEQB     (AX)(R8*1), Y1, Y2
+	VPMOVMSKB    Y2, R9
+	SHLXQ        R8, R9, R9
+	ORQ          R9, SI
+	SHRXQ        BX, SI, SI
+	VPCMPEQB     (AX), Y0, Y2
+	VPMOVMSKB    Y2, R9
+	VPCMPEQB     (AX)(R8*1), Y0, Y2
+	VPMOVMSKB    Y2, R10
+	SHLXQ        R8, R10, R10
+	ORQ          R10, R9
+	ANDQ         R9, SI
+	JNZ          candidate
 
 absent:
 	MOVQ $-1, R8

@@ -55,8 +55,6 @@ type kernels struct {
 	maskLookup                func(dst, table, keys ptr, n int, last uint64)
 	maskLookupBits            func(dst, keys ptr, n int, last, set uint64) // bit 31-i of set is entry i
 	maskBloom, maskBloomFar   func(dst, table, keys ptr, n int, size uint64)
-
-	index func(haystack, needle ptr, n, m int) int // within the limits in index.go
 }
 
 // lookahead is how many rows ahead the far kernels prefetch. The generator has the same constant.

@@ -117,7 +117,6 @@ func (k *kernels) addAVX2() {
 	k.maskLookup = maskLookupAVX2
 	k.maskBloom = maskBloomAVX2
 	k.maskBloomFar = maskBloomFarAVX2
-	k.index = indexAVX2
 }
 
 func (k *kernels) addAVX512() {

@@ -24,3 +24,5 @@ func kernelsOf(l Level) (k kernels) {
 	}
 	return k
 }
+
+func indexKernel(haystack, needle ptr, n, m int) int { return indexAVX2(haystack, needle, n, m) }

@@ -63,7 +63,6 @@ func kernelsOf(l Level) (k kernels) {
 	k.widenCodes[1] = widenCodes16NEON
 	k.ramp = rampNEON
 	k.unpack = unpackNEON
-	k.index = indexNEON
 	k.maskRange[0] = maskRange8NEON
 	k.maskRange[1] = maskRange16NEON
 	k.maskRange[2] = maskRange32NEON
@@ -87,3 +86,5 @@ func kernelsOf(l Level) (k kernels) {
 	k.probeFar = probeNEON
 	return k
 }
+
+func indexKernel(haystack, needle ptr, n, m int) int { return indexNEON(haystack, needle, n, m) }

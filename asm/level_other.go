@@ -5,3 +5,5 @@ package asm
 func cpuLevels() []Level { return nil }
 
 func kernelsOf(Level) kernels { return kernels{} }
+
+func indexKernel(_, _ ptr, _, _ int) int { panic("asm: level None has no kernels") }

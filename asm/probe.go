@@ -15,6 +15,9 @@ type Bucket struct {
 	Overflow uint16 // if not zero, a search goes on in the next bucket, wrapping to the first
 }
 
+// A probe has so much work for each row that the CPU overlaps few misses by itself, so prefetching pays sooner.
+const farBucketBytes = 128 << 10
+
 // Probe looks up each hash. For each one found it appends, in order, its position to hits and its Rows value to rows,
 // and it returns their number. hits and rows must be as long as hashes, and that much of them may be overwritten.
 func Probe(hits, rows []uint32, buckets []Bucket, hashes []uint64) int {
@@ -23,7 +26,7 @@ func Probe(hits, rows []uint32, buckets []Bucket, hashes []uint64) int {
 		return 0
 	}
 	kernel := simd.probe
-	if len(buckets)*sizeOf[Bucket]() > farBytes {
+	if len(buckets)*sizeOf[Bucket]() > farBucketBytes {
 		kernel = simd.probeFar
 	}
 	if kernel != nil {

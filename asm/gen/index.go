@@ -11,11 +11,14 @@ func indexKernels(x isa) {
 	if x != avx2 {
 		return
 	}
-	x.kernel("index", "(haystack, needle ptr, n, m int) int")
+	x.function("index", "(haystack, needle ptr, n, m int) int")
 	window, needle, left, lastAt := arg("haystack"), arg("needle"), arg("n"), arg("m")
 	c.DECQ(lastAt)
-	firstByte, lastByte := x.apply(c.VPBROADCASTB, mem{Base: needle}), x.apply(c.VPBROADCASTB, element(needle, lastAt, 1))
-	candidates, advance := c.GP64(), c.GP64()
+	firstByte, lastByte, candidates, advance, result := x.vec(), x.vec(), c.GP64(), copyOf(left), c.GP64()
+	loadEnds := func(view func(vec) reg.Register) {
+		c.VPBROADCASTB(mem{Base: needle}, view(firstByte))
+		c.VPBROADCASTB(element(needle, lastAt, 1), view(lastByte))
+	}
 
 	// within covers a window with two loads that may overlap, the second at an offset.
 	within := func(view func(vec) reg.Register, offset gp) {
@@ -33,19 +36,23 @@ func indexKernels(x isa) {
 		c.ANDQ(places(firstByte), candidates)
 	}
 
-	c.CMPQ(left, u8(64))
-	c.JA(label("long"))
-	c.MOVQ(left, advance)
+	// The shortest haystacks leave the upper halves of the vectors alone, which spares them VZEROUPPER.
 	c.CMPQ(left, u8(32))
-	c.JAE(label("medium"))
+	c.JAE(label("wide"))
+	loadEnds(vec.AsX)
 	within(vec.AsX, addressOf(mem{Base: left, Disp: -16}))
 	c.JNZ(label("candidate"))
-	c.JMP(label("absent"))
-	c.Label("medium")
+	c.MOVQ(operand.I32(-1), result)
+	c.Store(result, c.ReturnIndex(0))
+	c.RET()
+
+	c.Label("wide")
+	loadEnds(vec.AsY)
+	c.CMPQ(left, u8(64))
+	c.JA(label("long"))
 	within(vec.AsY, addressOf(mem{Base: left, Disp: -32}))
 	c.JNZ(label("candidate"))
 	c.Label("absent")
-	result := c.GP64()
 	c.MOVQ(operand.I32(-1), result)
 	finish(result)
 

@@ -107,8 +107,13 @@ func (x isa) kernel(field, signature string, sizes ...int) {
 		name += fmt.Sprintf("%s%d", strings.Repeat("From", i), 8*size)
 		field += fmt.Sprintf("[%d]", class(size))
 	}
+	entries[x] += fmt.Sprintf("k.%s = %s%s\n", field, name, x.name)
+	x.function(name, signature)
+}
+
+// function starts and declares a function.
+func (x isa) function(name, signature string) {
 	name += x.name
-	entries[x] += fmt.Sprintf("k.%s = %s\n", field, name)
 	fmt.Fprintf(&declarations, "//go:noescape\nfunc %s%s\n\n", name, signature)
 	c.Function(name)
 	c.Attributes(attr.NOSPLIT)
