@@ -1,0 +1,210 @@
+package binder
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/window"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// arities gives the number of arguments of the functions that are syntax and not kernels.
+var arities = map[string]int{"ifnull": 2, "nullif": 2, "if": 3, "typeof": 1, "pg_typeof": 1, "date": 1}
+
+func (b *binder) call(c *ast.Call, s *scope) *plan.Expr {
+	switch {
+	case c.Over != nil:
+		return b.windowCall(c, s)
+	case c.Name == "count" || aggregate.Exists(c.Name):
+		return b.aggregateCall(c, s)
+	case window.Exists(c.Name):
+		return b.mistake(c, sqlerr.Syntax, "the window function %s needs an OVER clause", c.Name)
+	}
+	value := b.scalarCall(c, s)
+	if c.Distinct || c.Filter != nil || c.OrderBy != nil || c.IgnoreNulls {
+		return b.mistake(c, sqlerr.Syntax, "%s is not an aggregate, so it cannot have DISTINCT, FILTER, ORDER BY or IGNORE NULLS", c.Name)
+	}
+	return value
+}
+
+// arguments returns a call's arguments, with the x of x.f() first and *COLUMNS written out.
+func (b *binder) arguments(c *ast.Call, s *scope) []ast.Expr {
+	args := b.unpack(c.Args, s)
+	if len(c.Qualifier) == 0 {
+		return args
+	}
+	last := strings.ToLower(c.Qualifier[len(c.Qualifier)-1])
+	if (last == "main" || last == "pg_catalog" || last == "system") && b.find(c, s, nil, last) == nil {
+		return args
+	}
+	return append([]ast.Expr{&ast.Column{Offset: c.Offset, Parts: c.Qualifier}}, args...)
+}
+
+func (b *binder) scalarCall(c *ast.Call, s *scope) *plan.Expr {
+	switch c.Name {
+	case "grouping", "grouping_id":
+		return b.grouping(c, s)
+	case "try":
+		return b.refuse(c, "TRY")
+	case "unnest", "unlist":
+		value, structDepth := b.unnest(c, s)
+		if structDepth > 0 {
+			return b.mistake(c, sqlerr.Syntax, "unnest of a struct makes several columns, so it must be a whole item of the select list")
+		}
+		return value
+	}
+	args := b.arguments(c, s)
+	if n, ok := arities[c.Name]; ok && n != len(args) {
+		return b.mistake(c, sqlerr.UndefinedFunction, "%s takes %d arguments, not %d", c.Name, n, len(args))
+	}
+	switch c.Name {
+	case "struct_pack":
+		return b.packArguments(c, args, s)
+	case "nullif":
+		x := b.reusable(args[0], s, 2)
+		return b.choose(c, []*plan.Expr{b.compare(c, plan.OpEqual, x, b.expr(args[1], s))}, []*plan.Expr{null(x.Type), x})
+	case "if":
+		return b.choose(c, []*plan.Expr{b.condition(args[0], s)}, b.exprs(s, args[1:]...))
+	}
+	if c.Names != nil {
+		return b.refuse(c, "calling %s with named arguments", c.Name)
+	}
+	values := b.exprs(s, args...)
+	switch c.Name {
+	case "coalesce", "ifnull":
+		if len(values) == 0 {
+			return b.mistake(c, sqlerr.UndefinedFunction, "coalesce needs an argument")
+		}
+		return b.coalesce(c, values...)
+	case "typeof":
+		return text(values[0].Type.String())
+	case "pg_typeof":
+		return text(strings.ToLower(values[0].Type.String()))
+	case "date":
+		return b.to(c, values[0], vector.Date)
+	case "like_escape", "ilike_escape":
+		return b.apply(c, strings.TrimSuffix(c.Name, "_escape"), values...)
+	case "position":
+		return b.apply(c, "instr", values...)
+	case "age":
+		if len(values) == 1 {
+			return b.apply(c, "age", b.to(c, b.sessionValue("current_date"), vector.Timestamp), values[0])
+		}
+	}
+	if len(values) == 0 {
+		if value := b.sessionValue(c.Name); value != nil {
+			return value
+		}
+	}
+	return b.apply(c, c.Name, values...)
+}
+
+// resolver finds an aggregate or a window function.
+type resolver func(name string, args []*plan.Expr) (plan.Aggregate, error)
+
+// measure binds a call of an aggregate or a window function, all but its OVER clause.
+func (b *binder) measure(c *ast.Call, s *scope, resolve resolver) plan.Aggregate {
+	name, args, order := c.Name, b.exprs(s, b.arguments(c, s)...), b.sortKeys(c.OrderBy, s)
+	if name == "count" && len(args) == 0 {
+		name = "count_star"
+	}
+	if c.Names != nil {
+		b.refuse(c, "calling %s with named arguments", name)
+	}
+	quantile := strings.HasPrefix(name, "quantile")
+	if len(order) == 1 && (quantile && len(args) == 1 || name == "mode" && len(args) == 0) {
+		args = append([]*plan.Expr{order[0].Expr}, args...)
+	} else if c.WithinGroup && name != "string_agg" && name != "listagg" {
+		b.refuse(c, "WITHIN GROUP for %s", name)
+	}
+	if quantile && len(order) == 1 && len(args) == 2 {
+		if order[0].Descending {
+			args[1] = b.fromTheTop(c, args[1])
+		}
+		order = nil
+	}
+	condition := b.condition(c.Filter, s)
+	if b.err != nil {
+		return plan.Aggregate{}
+	}
+	before := slices.Clone(args)
+	call, err := resolve(name, args)
+	if err != nil {
+		b.fail(c, err)
+		return plan.Aggregate{}
+	}
+	b.learn(before, call.Args)
+	call.Distinct, call.Filter = call.Distinct || c.Distinct, plan.And(call.Filter, condition)
+	if order == nil || !window.Exists(name) && aggregate.IgnoresOrder(call.Name) {
+		return call
+	}
+	for _, key := range order {
+		if c.Distinct && !slices.ContainsFunc(before, key.Expr.Equal) {
+			b.mistake(c, sqlerr.Grouping, "an aggregate with DISTINCT can only be ordered by its arguments")
+		}
+	}
+	call.Order = order
+	return call
+}
+
+// fromTheTop turns the fractions of a quantile over a descending order into negative ones, which count from the top.
+func (b *binder) fromTheTop(at placed, fractions *plan.Expr) *plan.Expr {
+	if readsColumn(fractions) {
+		return fractions // the aggregate reports it
+	}
+	flip := func(x vector.Value) vector.Value {
+		x = b.fold(at, b.to(at, plan.Constant(x), vector.Double))
+		if x.Float = -x.Float; x.Float == 0 {
+			x.Float = 1
+		}
+		return x
+	}
+	x := b.fold(at, fractions)
+	if x.Type.Kind != vector.KindList {
+		return plan.Constant(flip(x))
+	}
+	flipped := vector.Value{Type: vector.ListOf(vector.Double), Null: x.Null}
+	for _, item := range x.Items {
+		flipped.Items = append(flipped.Items, flip(item))
+	}
+	return plan.Constant(flipped)
+}
+
+func (b *binder) sortKeys(keys []ast.Order, s *scope) (bound []plan.SortKey) {
+	for _, key := range keys {
+		bound = append(bound, sortKey(key, b.expr(key.Expr, s)))
+	}
+	return bound
+}
+
+func sortKey(key ast.Order, value *plan.Expr) plan.SortKey {
+	return plan.SortKey{Expr: value, Descending: key.Desc, NullsFirst: key.NullsFirst}
+}
+
+// signature returns an expression that is equal for equal calls.
+func signature(call plan.Aggregate) *plan.Expr {
+	key := &plan.Expr{Op: plan.OpCall, Name: call.Name, Args: slices.Clip(call.Args)}
+	if call.Distinct {
+		key.Name += " distinct"
+	}
+	if call.Filter != nil {
+		key.Args = append(key.Args, &plan.Expr{Op: plan.OpCall, Name: "filter", Args: []*plan.Expr{call.Filter}})
+	}
+	for _, param := range call.Params {
+		key.Args = append(key.Args, plan.Constant(param))
+	}
+	key.Args = appendKeys(key.Args, call.Order)
+	return key
+}
+
+func appendKeys(to []*plan.Expr, keys []plan.SortKey) []*plan.Expr {
+	for _, k := range keys {
+		to = append(to, &plan.Expr{Op: plan.OpCall, Name: fmt.Sprint(k.Descending, k.NullsFirst), Args: []*plan.Expr{k.Expr}})
+	}
+	return to
+}

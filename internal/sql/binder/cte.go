@@ -1,0 +1,145 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// cte is an entry of WITH. It is bound at its first use, so an unused one costs nothing.
+type cte struct {
+	*ast.CTE
+	previous  *cte   // those that it can see
+	outer     *scope // the columns that it can see
+	recursive bool
+	shared    *logical.Shared
+	used      bool
+
+	// work is set in the entry that stands for a recursive CTE inside its own step.
+	work  *logical.Recursive
+	reads int
+}
+
+// declare puts a query's CTEs in sight.
+func (b *binder) declare(q *ast.Query, outer *scope) {
+	if q == nil || q.With == nil {
+		return
+	}
+	seen := make(map[string]bool, len(q.With))
+	for _, def := range q.With {
+		key := strings.ToLower(def.Name)
+		if seen[key] {
+			b.mistake(def, sqlerr.DuplicateObject, "WITH defines %q twice", def.Name)
+		}
+		seen[key] = true
+		b.ctes = &cte{CTE: def, previous: b.ctes, outer: outer, recursive: q.Recursive}
+	}
+}
+
+func (c *cte) find(name string) *cte {
+	for c != nil && !sameName(c.Name, name) {
+		c = c.previous
+	}
+	return c
+}
+
+// dependencies changes whenever something reads a column or a work table that c can see.
+func (c *cte) dependencies() int {
+	n := c.outer.usesInSight()
+	for c = c.previous; c != nil; c = c.previous {
+		n += c.reads
+	}
+	return n
+}
+
+func (b *binder) useCTE(at placed, c *cte) relation {
+	if c.work != nil {
+		c.reads++
+		columns := b.fresh(c.work.Columns)
+		return relation{&logical.WorkTable{ID: c.work.ID, Columns: columns}, columns}
+	}
+	if c.shared == nil {
+		ctes, repeating, before := b.ctes, b.repeating, c.dependencies()
+		if c.used {
+			b.repeating++
+		}
+		b.ctes, c.used = c.previous, true
+		r := b.defineCTE(c)
+		b.ctes, b.repeating = ctes, repeating
+		if c.dependencies() != before {
+			return r
+		}
+		c.shared = &logical.Shared{Name: c.Name, Plan: r.node, Columns: r.columns}
+	}
+	b.grow(at, len(c.shared.Columns))
+	columns := b.fresh(c.shared.Columns)
+	return relation{&logical.SharedRef{Shared: c.shared, Columns: columns, Fields: firstN(len(columns))}, columns}
+}
+
+func firstN(n int) []int {
+	positions := make([]int, n)
+	for i := range positions {
+		positions[i] = i
+	}
+	return positions
+}
+
+// renamed gives the first columns other names. Names beyond the last column are ignored.
+func renamed(r relation, names []string) relation {
+	if names != nil {
+		r.columns = slices.Clone(r.columns)
+		for i := range min(len(names), len(r.columns)) {
+			r.columns[i].Name = names[i]
+		}
+	}
+	return r
+}
+
+func (b *binder) defineCTE(c *cte) relation {
+	q := c.Query
+	union, ok := q.Body.(*ast.SetOp)
+	if !c.recursive || !ok || union.Op != "UNION" {
+		return renamed(b.query(q, c.outer), c.Columns)
+	}
+	// The last branch is the step, and all before it make the anchor.
+	last := len(union.Inputs) - 1
+	first := union.Inputs[0]
+	if last > 1 {
+		rest := *union
+		rest.Inputs = union.Inputs[:last]
+		first = &ast.Query{Offset: q.Offset, Body: &rest}
+	}
+	b.declare(q, c.outer)
+	anchor := b.query(first, c.outer)
+
+	b.recursions++
+	node := &logical.Recursive{ID: b.recursions, Distinct: !union.All, Columns: b.fresh(renamed(anchor, c.Columns).columns)}
+	for i, column := range node.Columns {
+		if column.Type.Kind == vector.KindNull {
+			node.Columns[i].Type = vector.Integer
+		}
+	}
+	self := &cte{CTE: c.CTE, previous: c.previous, work: node}
+	b.ctes = self
+	b.declare(q, c.outer)
+	step := b.query(union.Inputs[last], c.outer)
+
+	switch {
+	case b.err != nil:
+	case self.reads == 0:
+		r := b.sorted(b.setOp(union, []relation{anchor, step}), q, c.outer)
+		r.node = b.limit(r.node, q, c.outer)
+		return renamed(r, c.Columns)
+	case q.OrderBy != nil || q.Limit != nil || q.Skip != nil || union.ByName:
+		b.refuse(c, "ORDER BY, LIMIT, OFFSET or BY NAME on a recursive UNION")
+	case b.sameWidth(union, anchor.columns, step.columns):
+		anchor, step = b.castTo(union, anchor, node.Columns), b.castTo(union, step, node.Columns)
+		node.Anchor, node.Step, node.Sources = anchor.node, step.node, [2][]logical.Column{slices.Clone(anchor.columns), slices.Clone(step.columns)}
+		return relation{node, node.Columns}
+	}
+	return b.nothing()
+}

@@ -1,0 +1,120 @@
+package binder
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/sql/parser"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+func (b *binder) describe(d *ast.Describe, outer *scope) relation {
+	subject := b.query(d.Query, outer)
+	var table Relation
+	if d.Table != nil && b.err == nil && b.cteNamed(*d.Table) == nil {
+		table = b.lookUp(*d.Table, nil)
+	}
+	node := &logical.Values{}
+	for _, name := range []string{"column_name", "column_type", "null", "key", "default", "extra"} {
+		node.Columns = append(node.Columns, b.ids.New(name, vector.Varchar))
+	}
+	for i, c := range subject.columns {
+		none := null(vector.Varchar)
+		nullable, fallback := text("YES"), none
+		if i < len(table.NotNull) && table.NotNull[i] {
+			nullable = text("NO")
+		}
+		if i < len(table.Defaults) && table.Defaults[i] != nil {
+			fallback = text(ast.Format(table.Defaults[i]))
+		}
+		node.Rows = append(node.Rows, []*plan.Expr{text(c.Name), text(c.Type.String()), nullable, none, fallback, none})
+	}
+	return relation{node, node.Columns}
+}
+
+func quoted(s string) string { return ast.Format(&ast.Literal{Kind: ast.String, Text: s}) }
+
+// generated binds a query that stands for a statement. It can see one CTE, or none.
+func (b *binder) generated(at placed, sql string, sight *cte) relation {
+	r := b.nothing()
+	b.foreign(at, "", func() {
+		q, err := parser.ParseQuery(sql)
+		if err != nil {
+			b.fail(at, err)
+			return
+		}
+		b.ctes = sight
+		r = b.query(q, nil)
+	})
+	return r
+}
+
+func (b *binder) show(s *ast.Show) relation {
+	sql := "SELECT " + quoted(b.database()) + " AS database_name"
+	switch s.What {
+	case "tables":
+		sql = "SELECT table_name AS name FROM information_schema.tables WHERE lower(table_schema) = lower(" +
+			quoted(cmp.Or(s.Schema, b.schema())) + ") ORDER BY 1"
+	case "schemas":
+		sql = "SELECT catalog_name AS database_name, schema_name, schema_name = " + quoted(b.schema()) + ` AS current
+			FROM information_schema.schemata WHERE schema_name NOT IN ('information_schema', 'pg_catalog') ORDER BY 1, 2`
+	case "all tables":
+		sql = `SELECT table_catalog AS database, table_schema AS schema, table_name AS name,
+			list(column_name ORDER BY ordinal_position) AS column_names, list(data_type ORDER BY ordinal_position) AS column_types,
+			table_catalog = 'temp' AS temporary FROM information_schema.columns GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`
+	}
+	return b.generated(s, sql, nil)
+}
+
+// statistics are the columns of SUMMARIZE. In their expressions, @ is the column that a row is about.
+var statistics = []struct {
+	name, sql string
+	applies   func(vector.Type) bool
+}{
+	{"min", "min(@)::VARCHAR", nil},
+	{"max", "max(@)::VARCHAR", nil},
+	{"approx_unique", "approx_count_distinct(@)", nil},
+	{"avg", "avg(@)::VARCHAR", vector.Type.IsNumeric},
+	{"std", "stddev_samp(@)::VARCHAR", vector.Type.IsNumeric},
+	{"q25", "quantile_disc(@, 0.25)::VARCHAR", hasQuantiles},
+	{"q50", "quantile_disc(@, 0.5)::VARCHAR", hasQuantiles},
+	{"q75", "quantile_disc(@, 0.75)::VARCHAR", hasQuantiles},
+	{"count", "count(*)", nil},
+	{"null_percentage", "(100 * (1 - count(@) / nullif(count(*), 0)))::DECIMAL(9, 2)", nil},
+}
+
+func hasQuantiles(t vector.Type) bool {
+	return t.IsNumeric() || t.Kind >= vector.KindDate && t.Kind <= vector.KindTimestampNS
+}
+
+// summarize computes all statistics in one pass, as a list for each, and unnests the lists side by side.
+func (b *binder) summarize(s *ast.Summarize) relation {
+	subject := b.query(s.Query, nil)
+	var items, aliases []string
+	add := func(name string, value func(i int, c logical.Column) string) {
+		values := make([]string, len(subject.columns))
+		for i, c := range subject.columns {
+			values[i] = value(i, c)
+		}
+		items = append(items, "unnest(["+strings.Join(values, ", ")+"]) AS "+name)
+	}
+	add("column_name", func(i int, c logical.Column) string {
+		aliases = append(aliases, "c"+strconv.Itoa(i))
+		return quoted(c.Name)
+	})
+	add("column_type", func(_ int, c logical.Column) string { return quoted(c.Type.String()) })
+	for _, statistic := range statistics {
+		add(statistic.name, func(i int, c logical.Column) string {
+			if statistic.applies != nil && !statistic.applies(c.Type) {
+				return "NULL::VARCHAR"
+			}
+			return strings.ReplaceAll(statistic.sql, "@", aliases[i])
+		})
+	}
+	sight := &cte{CTE: &ast.CTE{Name: "subject"}, shared: &logical.Shared{Name: "subject", Plan: subject.node, Columns: subject.columns}}
+	return b.generated(s, "SELECT "+strings.Join(items, ", ")+" FROM subject AS s("+strings.Join(aliases, ", ")+")", sight)
+}

@@ -1,0 +1,263 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+var comparisons = map[string]plan.Op{
+	"=": plan.OpEqual, "!=": plan.OpNotEqual, "<": plan.OpLess, "<=": plan.OpLessEqual, ">": plan.OpGreater,
+	">=": plan.OpGreaterEqual, ast.Distinct: plan.OpDistinct, ast.NotDistinct: plan.OpNotDistinct,
+}
+
+func (b *binder) expr(e ast.Expr, s *scope) *plan.Expr {
+	var value *plan.Expr
+	if b.enter(e) {
+		switch e := e.(type) {
+		case *ast.Column:
+			value = b.column(e, s)
+		case *ast.Literal:
+			value = b.literal(e)
+		case *ast.Param:
+			value = b.param(e)
+		default:
+			if value = b.compound(e, s); value.Literal { // 1::INTEGER no longer gives way to its context
+				value = plan.Constant(*value.Value)
+			}
+		}
+	}
+	if b.depth--; b.err != nil {
+		return null(vector.Null)
+	}
+	return value
+}
+
+func (b *binder) exprs(s *scope, list ...ast.Expr) []*plan.Expr {
+	values := make([]*plan.Expr, len(list))
+	for i, e := range list {
+		values[i] = b.expr(e, s)
+	}
+	return values
+}
+
+func (b *binder) condition(e ast.Expr, s *scope) *plan.Expr {
+	if e == nil {
+		return nil
+	}
+	return b.to(e, b.expr(e, s), vector.Boolean)
+}
+
+func (b *binder) compound(e ast.Expr, s *scope) *plan.Expr {
+	switch e := e.(type) {
+	case *starColumn:
+		return s.use(e, e.binding)
+	case *ast.Positional:
+		return b.positional(e, s)
+	case *ast.Unary:
+		switch e.Op {
+		case ast.Not:
+			return plan.Predicate(plan.OpNot, b.condition(e.X, s))
+		case "@":
+			return b.apply(e, "abs", b.expr(e.X, s))
+		}
+		return b.apply(e, e.Op, b.expr(e.X, s))
+	case *ast.Binary:
+		return b.binary(e, b.expr(e.Left, s), b.expr(e.Right, s))
+	case *ast.Logic:
+		chain := plan.Predicate(plan.OpAnd, make([]*plan.Expr, len(e.Args))...)
+		if e.Or {
+			chain.Op = plan.OpOr
+		}
+		for i, arg := range e.Args {
+			chain.Args[i] = b.condition(arg, s)
+		}
+		return chain
+	case *ast.IsNull:
+		if e.Not {
+			return plan.Predicate(plan.OpIsNotNull, b.expr(e.X, s))
+		}
+		return plan.Predicate(plan.OpIsNull, b.expr(e.X, s))
+	case *ast.Between:
+		args := b.unify(e, cast.UnifyCompared, []*plan.Expr{b.reusable(e.X, s, 2), b.expr(e.Low, s), b.expr(e.High, s)})
+		return plan.Predicate(plan.OpAnd, plan.Predicate(plan.OpGreaterEqual, args[0], args[1]), plan.Predicate(plan.OpLessEqual, args[0], args[2]))
+	case *ast.In:
+		args := append([]*plan.Expr{b.expr(e.X, s)}, b.exprs(s, b.unpack(e.List, s)...)...)
+		return plan.Predicate(plan.OpIn, b.unify(e, cast.UnifyCompared, args)...)
+	case *ast.Subquery:
+		return b.subquery(e, s)
+	case *ast.Case:
+		return b.caseExpr(e, s)
+	case *ast.Cast:
+		x, t := b.expr(e.X, s), b.typeOf(e.Type)
+		if !e.Try {
+			return b.to(e, x, t)
+		}
+		b.wants(x, t)
+		value, err := cast.Try(x, t)
+		return b.checked(e, value, err)
+	case *ast.Call:
+		return b.call(e, s)
+	case *ast.Index:
+		return b.index(e, b.expr(e.X, s), b.expr(e.At, s))
+	case *ast.Slice:
+		return b.slice(e, s)
+	case *ast.Field:
+		return b.field(e, b.expr(e.X, s), e.Name)
+	case *ast.Lambda:
+		return b.refuse(e, "a lambda function or list comprehension")
+	case *ast.Default:
+		return b.mistake(e, sqlerr.Syntax, "DEFAULT can only be a whole value of INSERT or UPDATE")
+	}
+	return b.refuse(e, "* or COLUMNS in this place")
+}
+
+func (b *binder) checked(at placed, value *plan.Expr, err error) *plan.Expr {
+	if err != nil {
+		return b.fail(at, err)
+	}
+	return value
+}
+
+func (b *binder) to(at placed, e *plan.Expr, t vector.Type) *plan.Expr {
+	b.wants(e, t)
+	value, err := cast.To(e, t)
+	return b.checked(at, value, err)
+}
+
+// apply calls a scalar function or an operator.
+func (b *binder) apply(at placed, name string, args ...*plan.Expr) *plan.Expr {
+	if b.err != nil {
+		return null(vector.Null)
+	}
+	written := args
+	if b.unknown != nil {
+		written = slices.Clone(args)
+	}
+	value, err := expr.Call(name, args)
+	if err == nil {
+		b.learn(written, value.Args)
+	}
+	return b.checked(at, value, err)
+}
+
+func (b *binder) compare(at placed, op plan.Op, left, right *plan.Expr) *plan.Expr {
+	b.wants(left, right.Type)
+	b.wants(right, left.Type)
+	value, err := expr.Compare(op, left, right)
+	return b.checked(at, value, err)
+}
+
+// unify casts args to one type by a rule of package cast.
+func (b *binder) unify(at placed, rule func([]*plan.Expr) ([]*plan.Expr, error), args []*plan.Expr) []*plan.Expr {
+	written := args
+	if b.unknown != nil {
+		written = slices.Clone(args)
+	}
+	unified, err := rule(args)
+	if err != nil {
+		b.fail(at, err)
+		return args
+	}
+	b.learn(written, unified)
+	return unified
+}
+
+func (b *binder) binary(e *ast.Binary, left, right *plan.Expr) *plan.Expr {
+	if op, ok := comparisons[e.Op]; ok {
+		return b.compare(e, op, left, right)
+	}
+	name, negated := strings.CutPrefix(e.Op, "!")
+	switch name {
+	case "~~":
+		name = "like"
+	case "~~*":
+		name = "ilike"
+	case "~~~":
+		name = "glob"
+	case "->", "->>", "<->", "<=>":
+		return b.refuse(e, "the operator %s", name)
+	}
+	value := b.apply(e, name, left, right)
+	if negated {
+		return plan.Predicate(plan.OpNot, b.to(e, value, vector.Boolean))
+	}
+	return value
+}
+
+// reusable binds an operand that the plan will mention several times. A volatile one is computed once, beneath.
+func (b *binder) reusable(e ast.Expr, s *scope, times int) *plan.Expr {
+	value := b.expr(e, s)
+	if s.steps != nil && expr.Volatile(value) {
+		column := b.ids.New("", value.Type)
+		s.addStep(&logical.Project{Columns: []logical.Column{column}, Values: []*plan.Expr{value}}, column)
+		return column.Ref()
+	}
+	size := 0
+	value.Walk(func(*plan.Expr) bool { size++; return true })
+	b.grow(e, (size-1)*(times-1))
+	return value
+}
+
+func (b *binder) caseExpr(e *ast.Case, s *scope) *plan.Expr {
+	var operand *plan.Expr
+	if e.Operand != nil {
+		operand = b.reusable(e.Operand, s, len(e.Whens))
+	}
+	var conditions, results []*plan.Expr
+	for _, w := range e.Whens {
+		if operand != nil {
+			conditions = append(conditions, b.compare(w.If, plan.OpEqual, operand, b.expr(w.If, s)))
+		} else {
+			conditions = append(conditions, b.condition(w.If, s))
+		}
+		results = append(results, b.expr(w.Then, s))
+	}
+	if e.Else != nil {
+		return b.choose(e, conditions, append(results, b.expr(e.Else, s)))
+	}
+	return b.choose(e, conditions, append(results, null(vector.Null)))
+}
+
+// choose builds a CASE. There is one more result than conditions.
+func (b *binder) choose(at placed, conditions, results []*plan.Expr) *plan.Expr {
+	results = b.unify(at, cast.Unify, results)
+	args := make([]*plan.Expr, 0, 2*len(conditions)+1)
+	for i, condition := range conditions {
+		args = append(args, condition, results[i])
+	}
+	return &plan.Expr{Op: plan.OpCase, Type: results[0].Type, Args: append(args, results[len(conditions)])}
+}
+
+func (b *binder) coalesce(at placed, args ...*plan.Expr) *plan.Expr {
+	if args = b.unify(at, cast.Unify, args); len(args) == 1 {
+		return args[0]
+	}
+	return &plan.Expr{Op: plan.OpCoalesce, Type: args[0].Type, Args: args}
+}
+
+// constant evaluates an expression that may read no column. The place is named in errors.
+func (b *binder) constant(e ast.Expr, place string) vector.Value {
+	return b.fold(e, b.expr(e, &scope{clause: clause{name: place}}))
+}
+
+func (b *binder) fold(at placed, e *plan.Expr) vector.Value {
+	if e.Op == plan.OpConstant {
+		return *e.Value
+	}
+	if b.err == nil {
+		value, err := expr.Fold(e)
+		if err == nil {
+			return value
+		}
+		b.fail(at, err)
+	}
+	return vector.NullValue(e.Type)
+}

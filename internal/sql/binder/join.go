@@ -1,0 +1,191 @@
+package binder
+
+import (
+	"cmp"
+
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+)
+
+var joinKinds = [...]plan.JoinKind{
+	ast.Inner: plan.InnerJoin, ast.Cross: plan.InnerJoin, ast.Left: plan.LeftJoin, ast.Right: plan.RightJoin,
+	ast.Full: plan.FullJoin, ast.Semi: plan.SemiJoin, ast.Anti: plan.AntiJoin,
+}
+
+func (b *binder) join(j *ast.Join, outer *scope) (logical.Node, []binding) {
+	node := &logical.Join{Kind: joinKinds[j.Kind]}
+	left := &scope{outer: outer, clause: clause{name: "a lateral join"}}
+	right := &scope{}
+	node.Left, left.columns = b.from(j.Left, outer)
+	node.Right, right.columns = b.from(j.Right, left)
+	if node.Dependent = left.uses > 0; node.Dependent && (j.Kind == ast.Right || j.Kind == ast.Full || j.AsOf) {
+		b.mistake(j, sqlerr.Syntax, "the right side of a RIGHT, FULL or ASOF join cannot refer to the left side")
+	}
+	var steps []step
+	var columns []binding
+	semi, width := j.Kind == ast.Semi || j.Kind == ast.Anti, len(left.columns)
+	if j.Natural || j.Using != nil {
+		node.On, columns = b.using(j, left, right, semi)
+	} else {
+		columns = append(left.columns, right.columns...)
+		if j.On != nil {
+			node.On = b.condition(j.On, &scope{outer: outer, columns: columns, clause: clause{name: "a join's condition", steps: &steps}})
+		}
+		if semi {
+			columns = columns[:width]
+		}
+	}
+	switch {
+	case b.err != nil:
+		return node, columns
+	case steps != nil && j.Kind == ast.Inner && !j.AsOf:
+		condition := node.On
+		node.On = nil
+		return filter(attach(node, steps), condition), columns
+	case steps != nil:
+		b.placeSteps(j, node, steps)
+	}
+	if j.AsOf {
+		b.asOf(j, node)
+	}
+	return node, columns
+}
+
+// using builds the condition of USING or NATURAL, and the join's columns: each pair becomes one, in the left one's place.
+func (b *binder) using(j *ast.Join, left, right *scope, semi bool) (*plan.Expr, []binding) {
+	names := j.Using
+	if j.Natural {
+		for _, c := range left.columns {
+			if !c.shadowed && !c.synonym && b.find(j, right, nil, c.Name) != nil {
+				names = append(names, c.Name)
+			}
+		}
+		if names == nil {
+			b.mistake(j, sqlerr.UndefinedColumn, "the two sides of the NATURAL JOIN have no column name in common; use CROSS JOIN or ON")
+		}
+	}
+	var terms []*plan.Expr
+	merged, replaced := map[*binding]*plan.Expr{}, map[*binding]bool{}
+	for i, name := range names {
+		l, r := b.find(j, left, nil, name), b.find(j, right, nil, name)
+		if l == nil || r == nil {
+			side := map[bool]string{true: "left", false: "right"}[l == nil]
+			b.mistake(j, sqlerr.UndefinedColumn, "USING names the column %q, which the %s side does not have", name, side)
+			break
+		}
+		op := plan.OpEqual
+		if j.AsOf && i == len(names)-1 {
+			op = plan.OpGreaterEqual
+		}
+		terms = append(terms, b.compare(j, op, l.value(), r.value()))
+		switch replaced[r] = true; j.Kind {
+		case ast.Right:
+			merged[l] = r.value()
+		case ast.Full:
+			merged[l] = b.coalesce(j, b.unify(j, cast.UnifyCompared, []*plan.Expr{l.value(), r.value()})...)
+		default:
+			merged[l] = l.value()
+		}
+	}
+	if semi {
+		return plan.And(terms...), left.columns
+	}
+	columns := make([]binding, 0, len(left.columns)+len(right.columns)+len(names))
+	for _, side := range []*scope{left, right} {
+		for i, c := range side.columns {
+			value := merged[&side.columns[i]]
+			if value != nil {
+				columns = append(columns, binding{Column: c.Column, table: c.table, merged: value})
+			}
+			if value != nil || replaced[&side.columns[i]] {
+				if c.shadowed = true; c.merged != nil {
+					continue
+				}
+			}
+			columns = append(columns, c)
+		}
+	}
+	return plan.And(terms...), columns
+}
+
+// sides says which inputs of a join something reads.
+type sides uint8
+
+const (
+	leftSide sides = 1 << iota
+	rightSide
+	bothSides = leftSide | rightSide
+)
+
+func sidesOf(node *logical.Join) map[int]sides {
+	owners := map[int]sides{}
+	for _, c := range node.Left.Output() {
+		owners[c.ID] = leftSide
+	}
+	for _, c := range node.Right.Output() {
+		owners[c.ID] = rightSide
+	}
+	return owners
+}
+
+// placeSteps finds a place for the subqueries in the condition of a join that cannot have a filter above it.
+func (b *binder) placeSteps(j *ast.Join, node *logical.Join, steps []step) {
+	owners := sidesOf(node)
+	var bySide [bothSides + 1][]step
+	for _, st := range steps {
+		var reads sides
+		eachColumn(st.node, func(id int) { reads |= owners[id] })
+		reads = cmp.Or(reads, leftSide)
+		bySide[reads] = append(bySide[reads], st)
+		for _, c := range st.adds() {
+			owners[c.ID] = reads
+		}
+	}
+	node.Left, node.Right = attach(node.Left, bySide[leftSide]), attach(node.Right, bySide[rightSide])
+	if bySide[bothSides] == nil {
+		return
+	}
+	if node.Kind == plan.FullJoin || j.AsOf {
+		b.refuse(j, "a subquery that reads both sides in the condition of a FULL or ASOF join")
+	}
+	if node.Kind == plan.RightJoin {
+		node.Kind, node.Left, node.Right = plan.LeftJoin, node.Right, node.Left
+	}
+	node.Right, node.On, node.Dependent = filter(attach(node.Right, bySide[bothSides]), node.On), nil, true
+}
+
+var mirrored = map[plan.Op]plan.Op{
+	plan.OpLess: plan.OpGreater, plan.OpLessEqual: plan.OpGreaterEqual, plan.OpGreater: plan.OpLess, plan.OpGreaterEqual: plan.OpLessEqual,
+}
+
+// asOf takes the inequality out of an ASOF join's condition.
+func (b *binder) asOf(j *ast.Join, node *logical.Join) {
+	if j.Kind != ast.Inner && j.Kind != ast.Left {
+		b.refuse(j, "an ASOF join that is neither inner nor left")
+	}
+	owners := sidesOf(node)
+	reads := func(e *plan.Expr) (s sides) {
+		eachColumn(&logical.Filter{Condition: e}, func(id int) { s |= owners[id] })
+		return s
+	}
+	var rest []*plan.Expr
+	for _, term := range node.On.Conjuncts() {
+		mirror, ordering := mirrored[term.Op]
+		if !ordering || reads(term.Args[0])*reads(term.Args[1]) != leftSide*rightSide {
+			rest = append(rest, term)
+			continue
+		}
+		if node.AsOf != nil {
+			b.mistake(j, sqlerr.Syntax, "an ASOF join can have only one inequality between its sides")
+		}
+		if node.AsOf = term; reads(term.Args[0]) == rightSide {
+			node.AsOf = plan.Predicate(mirror, term.Args[1], term.Args[0])
+		}
+	}
+	if node.On = plan.And(rest...); node.AsOf == nil {
+		b.mistake(j, sqlerr.Syntax, "an ASOF join needs an inequality between its sides, such as a.time >= b.time")
+	}
+}

@@ -1,0 +1,139 @@
+package binder
+
+import (
+	"encoding/hex"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/braid/braid/internal/calendar"
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+func null(t vector.Type) *plan.Expr { return plan.Constant(vector.NullValue(t)) }
+func bigint(n int64) *plan.Expr     { return plan.Constant(vector.IntValue(vector.BigInt, n)) }
+func boolean(x bool) *plan.Expr     { return plan.Constant(vector.BoolValue(x)) }
+func text(s string) *plan.Expr      { return plan.Constant(vector.TextValue(s)) }
+
+func textLiteral(s string) *plan.Expr { return written(vector.TextValue(s)) }
+
+// written returns a constant that, if it is text or an integer, gives way to the type of its context.
+func written(x vector.Value) *plan.Expr {
+	e := plan.Constant(x)
+	e.Literal = !x.Null && (x.Type.Kind == vector.KindVarchar || x.Type.IsInteger())
+	return e
+}
+
+func (b *binder) literal(e *ast.Literal) *plan.Expr {
+	switch e.Kind {
+	case ast.Bool:
+		return boolean(e.Text == "true")
+	case ast.String:
+		return textLiteral(e.Text)
+	case ast.Number:
+		return b.number(e)
+	case ast.Blob:
+		bytes, err := hex.DecodeString(e.Text)
+		if err != nil {
+			return b.mistake(e, sqlerr.InvalidText, "X'…' must hold pairs of hexadecimal digits")
+		}
+		return plan.Constant(vector.Value{Type: vector.Blob, Text: string(bytes)})
+	}
+	return null(vector.Null)
+}
+
+// number gives a number the first type that holds it: INTEGER, BIGINT, HUGEINT or DECIMAL, and DOUBLE.
+func (b *binder) number(e *ast.Literal) *plan.Expr {
+	digits := strings.ReplaceAll(e.Text, "_", "")
+	if !strings.ContainsAny(digits, "eE") {
+		whole, fraction, hasPoint := strings.Cut(strings.TrimPrefix(digits, "-"), ".")
+		t := vector.HugeInt
+		if hasPoint {
+			t = vector.Decimal(len(whole)+len(fraction), len(fraction))
+		} else if n, err := strconv.ParseInt(digits, 10, 64); err == nil {
+			if t = vector.BigInt; n == int64(int32(n)) {
+				t = vector.Integer
+			}
+			return written(vector.IntValue(t, n))
+		}
+		if !hasPoint || len(whole)+len(fraction) <= vector.MaxPrecision {
+			if value, err := cast.Value(vector.TextValue(digits), t); err == nil {
+				return written(value)
+			}
+		}
+	}
+	x, _ := strconv.ParseFloat(digits, 64) // out of range is infinite
+	return plan.Constant(vector.DoubleValue(x))
+}
+
+func (b *binder) param(e *ast.Param) *plan.Expr {
+	if value, ok := b.Params[e.Name]; ok {
+		return written(value)
+	}
+	if !b.Describing {
+		return b.mistake(e, sqlerr.InvalidParameter, "no value was given for the parameter $%s", e.Name)
+	}
+	if b.unknown == nil {
+		b.unknown = map[*plan.Expr]string{}
+	}
+	value := null(b.ParamTypes[e.Name])
+	b.unknown[value] = e.Name
+	return value
+}
+
+// wants records the type that a context asks of e, if e is a parameter of unknown type.
+func (b *binder) wants(e *plan.Expr, t vector.Type) {
+	name, ok := b.unknown[e]
+	if !ok || t.Kind == vector.KindNull || b.ParamTypes[name].Kind != vector.KindNull {
+		return
+	}
+	if b.ParamTypes == nil {
+		b.ParamTypes = map[string]vector.Type{}
+	}
+	b.ParamTypes[name] = t
+}
+
+// learn applies wants to arguments before and after they were cast.
+func (b *binder) learn(before, after []*plan.Expr) {
+	if b.unknown != nil && len(before) == len(after) {
+		for i, e := range before {
+			b.wants(e, after[i].Type)
+		}
+	}
+}
+
+// sessionKeywords are the functions of sessionValue that need no parentheses.
+var sessionKeywords = strings.Fields(`current_date current_time current_timestamp localtime localtimestamp
+	current_schema current_catalog current_user current_role session_user user`)
+
+// sessionValue returns the value of a function without arguments that is fixed for the statement, or nil.
+func (b *binder) sessionValue(name string) *plan.Expr {
+	now := func(t vector.Type, part func(int64) int64) *plan.Expr {
+		if b.Now.IsZero() {
+			b.Now = time.Now()
+		}
+		return plan.Constant(vector.IntValue(t, part(b.Now.UnixMicro())))
+	}
+	whole := func(micros int64) int64 { return micros }
+	switch name {
+	case "now", "current_timestamp", "get_current_timestamp", "transaction_timestamp":
+		return now(vector.TimestampTZ, whole)
+	case "localtimestamp", "current_localtimestamp":
+		return now(vector.Timestamp, whole)
+	case "current_date", "today":
+		return now(vector.Date, func(micros int64) int64 { return micros / calendar.MicrosPerDay })
+	case "current_time", "get_current_time", "localtime", "current_localtime":
+		return now(vector.Time, func(micros int64) int64 { return micros % calendar.MicrosPerDay })
+	case "current_schema":
+		return text(b.schema())
+	case "current_catalog", "current_database":
+		return text(b.database())
+	case "current_user", "current_role", "session_user", "user":
+		return text("braid")
+	}
+	return nil
+}

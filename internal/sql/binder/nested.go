@@ -1,0 +1,156 @@
+package binder
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// pack builds a STRUCT.
+func (b *binder) pack(at placed, names []string, values []*plan.Expr) *plan.Expr {
+	fields := make([]vector.Field, len(values))
+	for i, value := range values {
+		fields[i] = vector.Field{Name: names[i], Type: value.Type}
+	}
+	return &plan.Expr{Op: plan.OpCall, Name: "struct_pack", Type: b.structOf(at, fields), Args: values}
+}
+
+func (b *binder) structOf(at placed, fields []vector.Field) vector.Type {
+	if len(fields) == 0 {
+		b.refuse(at, "a STRUCT without fields")
+	}
+	seen := make(map[string]bool, len(fields))
+	for _, f := range fields {
+		key := strings.ToLower(f.Name)
+		if seen[key] {
+			b.mistake(at, sqlerr.DuplicateColumn, "a STRUCT cannot have two fields named %q", f.Name)
+		}
+		seen[key] = true
+	}
+	return vector.StructOf(fields...)
+}
+
+// packArguments builds a STRUCT of a call's arguments, which have a name or are columns.
+func (b *binder) packArguments(c *ast.Call, args []ast.Expr, s *scope) *plan.Expr {
+	names := make([]string, len(args))
+	for i, arg := range args {
+		if len(c.Names) == len(args) {
+			names[i] = c.Names[i]
+		}
+		switch arg := arg.(type) {
+		case *ast.Column:
+			names[i] = cmp.Or(names[i], ast.ColumnName(arg))
+		case *starColumn:
+			names[i] = cmp.Or(names[i], arg.binding.Name)
+		}
+		if names[i] == "" {
+			return b.mistake(arg, sqlerr.Syntax, "each field of a STRUCT needs a name, as in name := value")
+		}
+	}
+	return b.pack(c, names, b.exprs(s, args...))
+}
+
+func (b *binder) field(at placed, x *plan.Expr, name string) *plan.Expr {
+	switch x.Type.Kind {
+	case vector.KindNull:
+		return x
+	case vector.KindStruct, vector.KindMap:
+		return b.index(at, x, textLiteral(name))
+	}
+	return b.mistake(at, sqlerr.TypeMismatch, "a value of type %s has no field %q: only a STRUCT or a MAP has fields", x.Type, name)
+}
+
+func (b *binder) index(at placed, x, key *plan.Expr) *plan.Expr {
+	switch x.Type.Kind {
+	case vector.KindStruct:
+		return b.apply(at, "struct_extract", x, key)
+	case vector.KindMap:
+		return b.apply(at, "map_extract_value", x, key)
+	}
+	return b.apply(at, "list_extract", x, key)
+}
+
+func (b *binder) slice(e *ast.Slice, s *scope) *plan.Expr {
+	args := []*plan.Expr{b.expr(e.X, s), bigint(1), bigint(-1)}
+	if e.Step != nil {
+		step := b.to(e.Step, b.expr(e.Step, s), vector.BigInt)
+		backward := []*plan.Expr{b.compare(e, plan.OpLess, step, bigint(0))}
+		args = []*plan.Expr{args[0], b.choose(e, backward, []*plan.Expr{args[2], args[1]}), b.choose(e, backward, args[1:]), step}
+	}
+	for i, bound := range []ast.Expr{e.From, e.To} {
+		if bound != nil {
+			args[i+1] = b.to(bound, b.expr(bound, s), vector.BigInt)
+		}
+	}
+	return b.apply(e, "list_slice", args...)
+}
+
+// unnest binds unnest(x) in a select list. It returns the element of a list, and whether the
+// fields of that element, or of x itself if it is a STRUCT, are to become columns to some depth.
+func (b *binder) unnest(c *ast.Call, s *scope) (value *plan.Expr, structDepth int) {
+	if !s.unnests {
+		return b.mistake(c, sqlerr.Syntax, "unnest is not allowed in %s", s.name), 0
+	}
+	args := b.arguments(c, s)
+	if len(args) == 0 {
+		return b.mistake(c, sqlerr.UndefinedFunction, "unnest takes one list or struct"), 0
+	}
+	value, depth := b.expr(args[0], s), b.unnestDepth(c, args[1:])
+	s.block.computed++
+	if value.Type.Kind == vector.KindNull {
+		value = null(vector.ListOf(vector.Null))
+	}
+	if value.Type.Kind != vector.KindList && value.Type.Kind != vector.KindStruct {
+		return b.mistake(c, sqlerr.TypeMismatch, "unnest takes a list or a struct, not %s", value.Type), 0
+	}
+	for ; depth > 0 && value.Type.Kind == vector.KindList; depth-- {
+		value = s.addUnnest(value, b.ids.New("unnest", value.Type.Element()))
+	}
+	if value.Type.Kind != vector.KindStruct {
+		depth = 0
+	}
+	return value, depth
+}
+
+// unnestDepth reads the options recursive and max_depth, which are c's last arguments.
+func (b *binder) unnestDepth(c *ast.Call, options []ast.Expr) int {
+	depth := 1
+	for i, option := range options {
+		name := ""
+		if at := len(c.Names) - len(options) + i; at >= 0 {
+			name = strings.ToLower(c.Names[at])
+		}
+		value := plan.Constant(b.constant(option, "an option of unnest"))
+		switch name {
+		case "recursive":
+			if b.fold(option, b.to(option, value, vector.Boolean)).IsTrue() && depth == 1 {
+				depth = maxDepth
+			}
+		case "max_depth":
+			depth = max(1, int(b.fold(option, b.to(option, value, vector.Integer)).Int.Int64()))
+		default:
+			b.refuse(option, "unnest with an argument other than one value, recursive and max_depth")
+		}
+	}
+	return depth
+}
+
+// spread calls add for each field of a STRUCT, and for the fields of those to some depth.
+func (b *binder) spread(at placed, x *plan.Expr, depth int, add func(string, *plan.Expr)) {
+	for i, f := range x.Type.Fields {
+		name, key := f.Name, textLiteral(f.Name)
+		if name == "" {
+			name, key = "element"+strconv.Itoa(i+1), bigint(int64(i+1))
+		}
+		if value := b.index(at, x, key); depth > 1 && f.Type.Kind == vector.KindStruct {
+			b.spread(at, value, depth-1, add)
+		} else {
+			add(name, value)
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package binder
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+func (b *binder) query(q *ast.Query, outer *scope) (r relation) {
+	if b.enter(q) {
+		ctes := b.ctes
+		b.declare(q, outer)
+		if sel, ok := q.Body.(*ast.Select); ok {
+			r = b.selectBlock(sel, q.OrderBy, outer)
+		} else {
+			r = b.sorted(b.body(q.Body, outer), q, outer)
+		}
+		r.node = b.limit(r.node, q, outer)
+		b.ctes = ctes
+	}
+	if b.depth--; b.err != nil {
+		return b.nothing()
+	}
+	return r
+}
+
+func (b *binder) body(body ast.Body, outer *scope) relation {
+	switch body := body.(type) {
+	case *ast.SetOp:
+		inputs := make([]relation, len(body.Inputs))
+		for i, input := range body.Inputs {
+			inputs[i] = b.query(input, outer)
+		}
+		return b.setOp(body, inputs)
+	case *ast.Values:
+		return b.values(body, outer, nil)
+	case *ast.Describe:
+		return b.describe(body, outer)
+	case *ast.Summarize:
+		return b.summarize(body)
+	case *ast.Show:
+		return b.show(body)
+	}
+	return b.query(body.(*ast.Query), outer)
+}
+
+// sorted applies ORDER BY to a body that is not a SELECT block, and so has only its result's columns to offer.
+func (b *binder) sorted(r relation, q *ast.Query, outer *scope) relation {
+	if q.OrderBy == nil || b.err != nil {
+		return r
+	}
+	var steps []step
+	var keys []plan.SortKey
+	s := &scope{outer: outer, columns: b.expose(q, r.columns, &source{}, nil), clause: clause{name: "ORDER BY", steps: &steps}}
+	for _, key := range q.OrderBy {
+		if isAll(key.Expr) {
+			for _, c := range r.columns {
+				keys = append(keys, sortKey(key, c.Ref()))
+			}
+			continue
+		}
+		i := b.ordinal(key.Expr, len(r.columns), "ORDER BY")
+		if c, ok := key.Expr.(*ast.Column); i < 0 && (!ok || b.find(c, s, c.Parts[:len(c.Parts)-1], ast.ColumnName(c)) == nil) {
+			i = itemLike(q.Body, key.Expr)
+		}
+		if i >= 0 && i < len(r.columns) {
+			keys = append(keys, sortKey(key, r.columns[i].Ref()))
+		} else {
+			keys = append(keys, sortKey(key, b.expr(key.Expr, s)))
+		}
+	}
+	r.node = &logical.Sort{Input: attach(r.node, steps), Keys: keys}
+	return r
+}
+
+// itemLike returns the position of an item, in any branch of a set operation, that is named or written as e is, or -1.
+func itemLike(body ast.Body, e ast.Expr) int {
+	switch body := body.(type) {
+	case *ast.Query:
+		return itemLike(body.Body, e)
+	case *ast.SetOp:
+		for _, input := range body.Inputs {
+			if i := itemLike(input.Body, e); i >= 0 && !body.ByName {
+				return i
+			}
+		}
+	case *ast.Select:
+		name := ast.ColumnName(e)
+		for i, it := range body.Items {
+			if _, star := it.Expr.(*ast.Star); star || firstColumns(it.Expr) != nil {
+				break
+			}
+			if sameName(it.Alias, name) || sameName(ast.ColumnName(it.Expr), name) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+func (b *binder) limit(input logical.Node, q *ast.Query, outer *scope) logical.Node {
+	count := func(e ast.Expr, place string, absent int64) int64 {
+		if e == nil {
+			return absent
+		}
+		bound := b.to(e, b.expr(e, &scope{outer: outer, clause: clause{name: place}}), vector.BigInt)
+		if readsColumn(bound) {
+			bound = b.refuse(e, "a column in %s", place)
+		}
+		value := b.fold(e, bound)
+		if value.Null {
+			return absent
+		}
+		if value.Int.Int64() < 0 {
+			b.mistake(e, sqlerr.OutOfRange, "%s cannot be negative", place)
+		}
+		return value.Int.Int64()
+	}
+	n, offset := count(q.Limit, "LIMIT", logical.NoLimit), count(q.Skip, "OFFSET", 0)
+	if n > math.MaxInt64-offset { // no query has that many rows, and the sum must not overflow
+		n = logical.NoLimit
+	}
+	if n == logical.NoLimit && offset == 0 {
+		return input
+	}
+	return &logical.Limit{Input: input, Count: n, Offset: offset}
+}
+
+// values binds VALUES. With a cell function, that binds each cell and gives it its column's type.
+func (b *binder) values(v *ast.Values, outer *scope, cell func(ast.Expr, int, *scope) *plan.Expr) relation {
+	width := len(v.Rows[0])
+	cells := make([]*plan.Expr, len(v.Rows)*width)
+	rows, steps := make([][]*plan.Expr, len(v.Rows)), make([][]step, len(v.Rows))
+	s, hasSteps := &scope{outer: outer, clause: clause{name: "VALUES"}}, false
+	for r, row := range v.Rows {
+		rows[r], s.steps = cells[r*width:(r+1)*width:(r+1)*width], &steps[r]
+		for c, e := range row {
+			if cell != nil {
+				rows[r][c] = cell(e, c, s)
+			} else {
+				rows[r][c] = b.expr(e, s)
+			}
+		}
+		if hasSteps = hasSteps || steps[r] != nil; b.err != nil {
+			return b.nothing()
+		}
+	}
+	columns := make([]logical.Column, width)
+	for c := range columns {
+		if cell == nil {
+			column := make([]*plan.Expr, len(rows))
+			for r, row := range rows {
+				column[r] = row[c]
+			}
+			for r, value := range b.unify(v.Rows[0][c], cast.Unify, column) {
+				rows[r][c] = value
+			}
+		}
+		columns[c] = b.ids.New("col"+strconv.Itoa(c), rows[0][c].Type)
+	}
+	if !hasSteps {
+		return relation{&logical.Values{Columns: columns, Rows: rows}, columns}
+	}
+	branches := make([]relation, len(rows))
+	for r, row := range rows {
+		branches[r] = b.project(attach(oneRow(), steps[r]), row, columns)
+	}
+	return b.combine(logical.UnionAll, branches...)
+}

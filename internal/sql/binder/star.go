@@ -1,0 +1,248 @@
+package binder
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// starColumn is a column that a star stands for, in place of the star in a syntax tree.
+type starColumn struct {
+	*ast.Star
+	binding *binding
+}
+
+// item is an entry of a select list, after stars are written out.
+type item struct {
+	expr    ast.Expr
+	name    string // "" until it is made from expr
+	aliased bool
+	group   *plan.Expr // the group's column, if GROUP BY names the item
+	groupAt int
+}
+
+// items writes out the stars of a select list.
+func (b *binder) items(list []ast.Item, s *scope) []item {
+	items := make([]item, 0, len(list))
+	for _, written := range list {
+		star, ok := written.Expr.(*ast.Star)
+		if !ok {
+			star = firstColumns(written.Expr)
+		}
+		if star == nil {
+			items = append(items, item{expr: written.Expr, name: written.Alias, aliased: written.Alias != ""})
+			continue
+		}
+		columns, pattern := b.expand(star, s)
+		for _, column := range columns {
+			if !ok {
+				column.expr, column.aliased = b.substitute(written.Expr, star, column.expr), false
+			}
+			if written.Alias != "" {
+				column.name, column.aliased = fillGroups(written.Alias, column.name, pattern), true
+			}
+			items = append(items, column)
+		}
+		if len(items) > MaxColumns || b.err != nil {
+			break
+		}
+	}
+	if len(items) > MaxColumns {
+		b.mistake(list[0].Expr, sqlerr.LimitExceeded, "the select list has more than the limit of %d columns", MaxColumns)
+	}
+	return items
+}
+
+// fillGroups replaces \0 in an alias with a column's name, and \1 to \9 with what a pattern's groups matched in it.
+func fillGroups(alias, name string, pattern *regexp.Regexp) string {
+	alias = strings.ReplaceAll(alias, `\0`, name)
+	if pattern != nil {
+		for i, group := range pattern.FindStringSubmatch(name) {
+			alias = strings.ReplaceAll(alias, `\`+strconv.Itoa(i), group)
+		}
+	}
+	return alias
+}
+
+// firstColumns returns the first COLUMNS() that makes e repeat, or nil.
+func firstColumns(e ast.Expr) (first *ast.Star) {
+	ast.Rewrite(e, func(e ast.Expr) ast.Expr {
+		if star, ok := e.(*ast.Star); ok && first == nil && star.Columns && !star.Unpack {
+			first = star
+		}
+		return nil
+	})
+	return first
+}
+
+// substitute puts a column in the place of each COLUMNS() in e, which must all be like star.
+func (b *binder) substitute(e ast.Expr, star *ast.Star, column ast.Expr) ast.Expr {
+	return ast.Rewrite(e, func(e ast.Expr) ast.Expr {
+		b.grow(e, 1)
+		other, ok := e.(*ast.Star)
+		if b.err != nil {
+			return e
+		} else if !ok || !other.Columns || other.Unpack {
+			return nil
+		}
+		if other != star && ast.Format(other) != ast.Format(star) {
+			b.mistake(other, sqlerr.Syntax, "all uses of COLUMNS in one expression must be the same")
+		}
+		return column
+	})
+}
+
+// repeats returns e once for each column of the COLUMNS() in it, or nil if it has none.
+func (b *binder) repeats(e ast.Expr, s *scope) (all []ast.Expr) {
+	if star := firstColumns(e); star != nil {
+		columns, _ := b.expand(star, s)
+		for _, column := range columns {
+			all = append(all, b.substitute(e, star, column.expr))
+		}
+	}
+	return all
+}
+
+// conjunction makes a condition with COLUMNS() hold for each of the columns.
+func (b *binder) conjunction(e ast.Expr, s *scope) ast.Expr {
+	switch terms := b.repeats(e, s); len(terms) {
+	case 0:
+		return e
+	case 1:
+		return terms[0]
+	default:
+		return &ast.Logic{Offset: ast.Offset(e.Pos()), Args: terms}
+	}
+}
+
+// unpack writes out each *COLUMNS() in a list of arguments.
+func (b *binder) unpack(args []ast.Expr, s *scope) []ast.Expr {
+	for i := len(args) - 1; i >= 0 && b.err == nil; i-- {
+		if star, ok := args[i].(*ast.Star); ok && star.Unpack {
+			columns, _ := b.expand(star, s)
+			exprs := make([]ast.Expr, len(columns))
+			for j, column := range columns {
+				exprs[j] = column.expr
+			}
+			args = slices.Concat(args[:i], exprs, args[i+1:])
+			b.grow(star, len(args))
+		}
+	}
+	return args
+}
+
+// expand returns the columns that a star stands for, and the regular expression that chose them, if any.
+func (b *binder) expand(star *ast.Star, s *scope) (items []item, pattern *regexp.Regexp) {
+	var tables []*source // by item
+	for i := range s.columns {
+		c := &s.columns[i]
+		if !c.synonym && (star.Table == nil && !c.shadowed || star.Table != nil && c.merged == nil && b.isTable(c.table, star.Table)) {
+			items, tables = append(items, item{expr: &starColumn{star, c}, name: c.Name}), append(tables, c.table)
+		}
+	}
+	if items == nil {
+		items = b.structFields(star, s)
+		tables = slices.Repeat([]*source{{}}, len(items))
+	}
+	b.grow(star, len(items))
+	positions := map[string][]int{}
+	if star.Exclude != nil || star.Replace != nil || star.Rename != nil {
+		for i, it := range items {
+			positions[strings.ToLower(it.name)] = append(positions[strings.ToLower(it.name)], i)
+		}
+	}
+	change := func(at placed, name []string, clause string, apply func(*item)) {
+		last, found := len(name)-1, false
+		for _, i := range positions[strings.ToLower(name[last])] {
+			if items[i].expr != nil && (last == 0 || b.isTable(tables[i], name[:last])) {
+				apply(&items[i])
+				found = true
+			}
+		}
+		if !found {
+			b.mistake(at, sqlerr.UndefinedColumn, "%s names the column %q, which * does not have%s", clause, name[last],
+				suggest.Hint(name[last], slices.Collect(maps.Keys(positions))))
+		}
+	}
+	for _, c := range star.Exclude {
+		change(c, c.Parts, "EXCLUDE", func(it *item) { it.expr = nil })
+	}
+	for _, r := range star.Replace {
+		change(r.Expr, []string{r.Alias}, "REPLACE", func(it *item) { *it = item{expr: r.Expr, name: r.Alias, aliased: true} })
+	}
+	for _, r := range star.Rename {
+		change(r.Expr, r.Expr.(*ast.Column).Parts, "RENAME", func(it *item) { it.name, it.aliased = r.Alias, true })
+	}
+	items = slices.DeleteFunc(items, func(it item) bool { return it.expr == nil })
+	if star.Pattern != nil {
+		items, pattern = b.matching(star.Pattern, items)
+	}
+	if len(items) == 0 {
+		b.mistake(star, sqlerr.UndefinedColumn, "%s leaves no column", ast.Format(star))
+	}
+	return items, pattern
+}
+
+// structFields expands s.* where s is not a table.
+func (b *binder) structFields(star *ast.Star, s *scope) (items []item) {
+	if star.Table == nil {
+		b.mistake(star, sqlerr.Syntax, "* needs a FROM clause")
+		return nil
+	}
+	column := &ast.Column{Offset: star.Offset, Parts: star.Table}
+	if value, _ := b.resolve(column, s); value == nil {
+		b.unknownColumn(&ast.Column{Offset: star.Offset, Parts: append(slices.Clip(star.Table), "*")}, s)
+	} else if t := b.column(column, s).Type; t.Kind != vector.KindStruct {
+		b.mistake(star, sqlerr.TypeMismatch, "%s needs a table or a STRUCT, not %s", ast.Format(star), t)
+	} else {
+		for _, f := range t.Fields {
+			items = append(items, item{expr: &ast.Field{Offset: star.Offset, X: column, Name: f.Name}, name: f.Name})
+		}
+	}
+	return items
+}
+
+// matching keeps the items that the argument of COLUMNS() chooses.
+func (b *binder) matching(choice ast.Expr, items []item) ([]item, *regexp.Regexp) {
+	if lambda, ok := choice.(*ast.Lambda); ok {
+		return slices.DeleteFunc(items, func(it item) bool {
+			return !b.constant(ast.Rewrite(lambda.Body, func(e ast.Expr) ast.Expr {
+				if c, ok := e.(*ast.Column); ok && len(c.Parts) == 1 && sameName(c.Parts[0], lambda.Params[0]) {
+					return &ast.Literal{Offset: c.Offset, Kind: ast.String, Text: it.name}
+				}
+				return nil
+			}), "COLUMNS").IsTrue()
+		}), nil
+	}
+	switch value := b.constant(choice, "COLUMNS"); {
+	case value.Type.Kind == vector.KindVarchar && !value.Null:
+		pattern, err := regexp.Compile(value.Text)
+		if err != nil {
+			b.mistake(choice, sqlerr.InvalidParameter, "COLUMNS has a bad regular expression: %v", err)
+			return nil, nil
+		}
+		return slices.DeleteFunc(items, func(it item) bool { return !pattern.MatchString(it.name) }), pattern
+	case value.Type.Equal(vector.ListOf(vector.Varchar)):
+		present, wanted := map[string]bool{}, map[string]bool{}
+		for _, it := range items {
+			present[strings.ToLower(it.name)] = true
+		}
+		for _, name := range value.Items {
+			if wanted[strings.ToLower(name.Text)] = true; !present[strings.ToLower(name.Text)] {
+				b.mistake(choice, sqlerr.UndefinedColumn, "COLUMNS names the column %q, which FROM does not have", name.Text)
+			}
+		}
+		items = slices.DeleteFunc(items, func(it item) bool { return !wanted[strings.ToLower(it.name)] })
+		return items, nil
+	}
+	b.mistake(choice, sqlerr.TypeMismatch, "COLUMNS takes *, a regular expression, a list of names or a lambda")
+	return nil, nil
+}

@@ -1,0 +1,122 @@
+package binder
+
+import (
+	"slices"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+)
+
+// step is a node that must lie beneath an expression. Its first input is filled in when it is attached.
+type step struct {
+	node  logical.Node
+	level int
+}
+
+// Steps are attached by level, and within a level in the order in which they were made. A Window or an
+// Unnest is one level above the highest step that it reads, and any other step one above that again.
+const (
+	baseLevel   = 0
+	windowLevel = 1
+	unnestLevel = 3 // QUALIFY comes before it
+)
+
+// eachExpr visits the expressions of a plan, whose inputs may still be missing.
+func eachExpr(node logical.Node, visit func(**plan.Expr)) {
+	if node == nil {
+		return
+	}
+	for _, place := range node.Exprs() {
+		visit(place)
+	}
+	for _, input := range node.Inputs() {
+		eachExpr(*input, visit)
+	}
+}
+
+// eachColumn visits the id of every column that a plan's expressions read.
+func eachColumn(node logical.Node, visit func(id int)) {
+	eachExpr(node, func(place **plan.Expr) {
+		(*place).Walk(func(e *plan.Expr) bool {
+			if e.Op == plan.OpColumn {
+				visit(e.Column)
+			}
+			return true
+		})
+	})
+}
+
+// levelOf returns the highest level whose columns a step reads.
+func (s *scope) levelOf(node logical.Node) (level int) {
+	if s.block != nil && s.block.levels != nil {
+		eachColumn(node, func(id int) { level = max(level, s.block.levels[id]) })
+	}
+	return level
+}
+
+func (s *scope) setLevel(column logical.Column, level int) {
+	if s.block.levels == nil {
+		s.block.levels = map[int]int{}
+	}
+	s.block.levels[column.ID] = level
+}
+
+// addStep adds a step that keeps its input's rows and adds the column result.
+func (s *scope) addStep(node logical.Node, result logical.Column) {
+	level := s.levelOf(node)
+	if level != baseLevel {
+		level += level % 2
+		s.setLevel(result, level)
+	}
+	*s.steps = append(*s.steps, step{node, level})
+}
+
+// addUnnest unnests a list, side by side with the others of its level.
+func (s *scope) addUnnest(list *plan.Expr, element logical.Column) *plan.Expr {
+	node := &logical.Unnest{Lists: []*plan.Expr{list}, Columns: []logical.Column{element}}
+	level := s.levelOf(node)
+	level = max(unnestLevel, level+1+level%2)
+	s.setLevel(element, level)
+	if i := slices.IndexFunc(*s.steps, func(st step) bool { return st.level == level }); i >= 0 {
+		node = (*s.steps)[i].node.(*logical.Unnest)
+		node.Lists, node.Columns = append(node.Lists, list), append(node.Columns, element)
+	} else {
+		*s.steps = append(*s.steps, step{node, level})
+	}
+	return element.Ref()
+}
+
+func attach(input logical.Node, steps []step) logical.Node {
+	for _, st := range steps {
+		if p, ok := st.node.(*logical.Project); ok {
+			passed := input.Output()
+			p.Columns, p.Values = slices.Concat(passed, p.Columns), slices.Concat(refs(passed), p.Values)
+		}
+		*st.node.Inputs()[0], input = input, st.node
+	}
+	return input
+}
+
+// where filters input by a condition that may hold subqueries.
+func (b *binder) where(input logical.Node, e ast.Expr, s *scope, aliases int) logical.Node {
+	if e == nil {
+		return input
+	}
+	var steps []step
+	s.clause = clause{name: "WHERE", steps: &steps, aliases: aliases}
+	condition := b.condition(b.conjunction(e, s), s)
+	return filter(attach(input, steps), condition)
+}
+
+// adds returns the columns that a subquery's step, or a computing one, adds to its input.
+func (st step) adds() []logical.Column {
+	join, ok := st.node.(*logical.Join)
+	switch {
+	case !ok:
+		return st.node.Output()
+	case join.Kind == plan.MarkJoin:
+		return []logical.Column{join.Mark}
+	}
+	return join.Right.Output()
+}

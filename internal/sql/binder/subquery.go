@@ -1,0 +1,82 @@
+package binder
+
+import (
+	"slices"
+
+	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// subquery binds a query inside an expression as a join beneath it.
+func (b *binder) subquery(e *ast.Subquery, s *scope) *plan.Expr {
+	if s.steps == nil {
+		return b.refuse(e, "a subquery in %s", s.name)
+	}
+	uses := s.usesInSight()
+	r := b.query(e.Query, s)
+	join := &logical.Join{Kind: plan.MarkJoin, Right: r.node, Dependent: s.usesInSight() != uses}
+	if e.Kind == ast.Exists || e.Kind == ast.Any {
+		if e.Kind == ast.Any {
+			join.Test = b.anyTest(e, r.columns, s)
+		}
+		join.Mark = b.ids.New("mark", vector.Boolean)
+		s.addStep(join, join.Mark)
+		return join.Mark.Ref()
+	}
+	if len(r.columns) != 1 {
+		return b.mistake(e, sqlerr.Syntax, "a subquery used as a value must have one column, not %d", len(r.columns))
+	}
+	if e.Kind == ast.Array {
+		r = b.collect(e, r)
+	}
+	join.Kind, join.Right = plan.SingleJoin, r.node
+	s.addStep(join, r.columns[0])
+	if value := r.columns[0].Ref(); e.Kind == ast.Array {
+		return b.coalesce(e, value, plan.Constant(vector.Value{Type: value.Type}))
+	}
+	return r.columns[0].Ref()
+}
+
+// anyTest compares the left operand of IN or ANY with a row of the subquery.
+func (b *binder) anyTest(e *ast.Subquery, columns []logical.Column, s *scope) *plan.Expr {
+	operands := []ast.Expr{e.X}
+	if row, ok := e.X.(*ast.Call); ok && row.Name == "row" && (len(columns) > 1 || columns[0].Type.Kind != vector.KindStruct) {
+		operands = row.Args
+	}
+	if len(operands) != len(columns) {
+		return b.mistake(e, sqlerr.Syntax, "the subquery has %d columns, but is compared with %d", len(columns), len(operands))
+	}
+	terms := make([]*plan.Expr, len(columns))
+	for i, operand := range operands {
+		terms[i] = b.compare(e, comparisons[e.Op], b.reusable(operand, s, 1), columns[i].Ref())
+	}
+	switch {
+	case len(terms) == 1 || e.Op == "=":
+		return plan.And(terms...)
+	case e.Op == "!=":
+		return plan.Predicate(plan.OpOr, terms...)
+	}
+	return b.refuse(e, "ordering a row against ANY or ALL of a subquery")
+}
+
+// collect gathers a query's one column into a list, in the query's order.
+func (b *binder) collect(at placed, r relation) relation {
+	call, err := aggregate.Resolve("list", refs(r.columns))
+	if err != nil {
+		b.fail(at, err)
+		return r
+	}
+	top := r.node
+	if limit, ok := top.(*logical.Limit); ok {
+		top = limit.Input
+	}
+	if sorted, ok := top.(*logical.Sort); ok {
+		call.Order = slices.Clone(sorted.Keys)
+	}
+	columns := []logical.Column{b.ids.New("list", call.Type)}
+	return relation{&logical.Aggregate{Input: r.node, Calls: []plan.Aggregate{call}, CallColumns: columns}, columns}
+}

@@ -1,0 +1,105 @@
+package binder
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+var typesByName = func() map[string]vector.Type {
+	all := map[string]vector.Type{}
+	for names, t := range map[string]vector.Type{
+		"boolean bool logical":                   vector.Boolean,
+		"tinyint int1":                           vector.TinyInt,
+		"smallint int2 int16 short":              vector.SmallInt,
+		"integer int int4 int32 signed integral": vector.Integer,
+		"bigint int8 int64 long oid":             vector.BigInt,
+		"hugeint int128":                         vector.HugeInt,
+		"utinyint uint8":                         vector.UTinyInt,
+		"usmallint uint16":                       vector.USmallInt,
+		"uinteger uint32":                        vector.UInteger,
+		"ubigint uint64":                         vector.UBigInt,
+		"float float4 real":                      vector.Float,
+		"double float8":                          vector.Double,
+		"decimal dec numeric":                    vector.Decimal(18, 3),
+		"date":                                   vector.Date,
+		"time":                                   vector.Time,
+		"timestamp datetime timestamp_us":        vector.Timestamp,
+		"timestamptz":                            vector.TimestampTZ,
+		"timestamp_ns":                           vector.TimestampNS,
+		"interval":                               vector.Interval,
+		"uuid guid":                              vector.UUID,
+		"varchar text string char character nchar nvarchar bpchar": vector.Varchar,
+		"blob bytea binary varbinary":                              vector.Blob,
+		"null":                                                     vector.Null,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			all[name] = t
+		}
+	}
+	return all
+}()
+
+var missingTypes = strings.Fields(`uhugeint uint128 bit bitstring bignum varint json jsonb variant geometry timetz time_ns
+	timestamp_s timestamp_ms timestamptz_ns`)
+
+func (b *binder) typeOf(t *ast.Type) vector.Type {
+	switch {
+	case t.Name == "struct" && t.Fields != nil:
+		fields := make([]vector.Field, len(t.Fields))
+		for i, field := range t.Fields {
+			fields[i] = vector.Field{Name: t.Names[i], Type: b.typeOf(field)}
+		}
+		return b.structOf(t, fields)
+	case t.Name == "map" && t.Fields != nil:
+		return vector.MapOf(b.typeOf(t.Fields[0]), b.typeOf(t.Fields[1]))
+	case t.Fields != nil:
+		if t.Args != nil {
+			b.refuse(t, "an array type of fixed size, unlike the list type T[],")
+		}
+		return vector.ListOf(b.typeOf(t.Fields[0]))
+	}
+	base, ok := typesByName[t.Name]
+	switch {
+	case slices.Contains(missingTypes, t.Name):
+		b.refuse(t, "the type %s", strings.ToUpper(t.Name))
+	case !ok:
+		b.mistake(t, sqlerr.UndefinedObject, "there is no type %q%s", t.Spelling, suggest.Hint(t.Name, slices.Collect(maps.Keys(typesByName))))
+	case t.Args != nil:
+		return b.sized(t, base)
+	}
+	return base
+}
+
+// sized applies the numbers in parentheses after a type's name.
+func (b *binder) sized(t *ast.Type, base vector.Type) vector.Type {
+	n := t.Args[0]
+	switch {
+	case base.Kind == vector.KindDecimal && len(t.Args) <= 2:
+		scale := 0
+		if len(t.Args) == 2 {
+			scale = t.Args[1]
+		}
+		if n >= 1 && n <= vector.MaxPrecision && scale <= n {
+			return vector.Decimal(n, scale)
+		}
+		b.mistake(t, sqlerr.InvalidParameter, "a DECIMAL has 1 to %d digits, and a scale of at most that many", vector.MaxPrecision)
+	case len(t.Args) > 1:
+		b.mistake(t, sqlerr.Syntax, "the type %s has too many parameters", t.Spelling)
+	case base.Kind == vector.KindVarchar || base.Kind == vector.KindInterval:
+	case t.Name == "float" && n >= 1 && n <= 24:
+	case t.Name == "float" && n > 24 && n <= 53:
+		return vector.Double
+	case (base.Kind == vector.KindTimestamp || base.Kind == vector.KindTimestampTZ) && n > 3 && n <= 6:
+	case base.Kind == vector.KindTimestamp && n > 6 && n <= 9:
+		return vector.TimestampNS
+	default:
+		b.refuse(t, "the type %s(%d)", t.Spelling, n)
+	}
+	return base
+}

@@ -1,0 +1,135 @@
+package binder
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/internal/window"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// windowing is the window calls of a block. Calls with the same partitions and order share a node.
+type windowing struct {
+	named   []ast.NamedWindow
+	specs   exprSet
+	nodes   []*logical.Window // by specs
+	applied exprSet
+	results []logical.Column // by applied
+}
+
+var (
+	frameUnits = map[string]plan.FrameUnit{"RANGE": plan.FrameRange, "ROWS": plan.FrameRows, "GROUPS": plan.FrameGroups}
+	exclusions = map[string]plan.FrameExclusion{"CURRENT ROW": plan.ExcludeCurrentRow, "GROUP": plan.ExcludeGroup, "TIES": plan.ExcludeTies}
+	boundKinds = [...]plan.BoundKind{
+		ast.UnboundedPreceding: plan.UnboundedPreceding, ast.Preceding: plan.Preceding, ast.CurrentRow: plan.CurrentRow,
+		ast.Following: plan.Following, ast.UnboundedFollowing: plan.UnboundedFollowing,
+	}
+)
+
+func (b *binder) windowCall(c *ast.Call, s *scope) *plan.Expr {
+	if !s.windows {
+		return b.mistake(c, sqlerr.Grouping, "a window function is not allowed in %s", s.name)
+	}
+	w := &s.block.windowing
+	s.block.computed++
+	over := b.inherit(c.Over, w.named)
+	saved := s.clause
+	s.name, s.windows, s.unnests = "a window function", false, false
+	call := plan.WindowCall{Aggregate: b.measure(c, s, window.Resolve), IgnoreNulls: c.IgnoreNulls}
+	partition, order := b.exprs(s, over.PartitionBy...), b.sortKeys(over.OrderBy, s)
+	call.Frame = b.frame(over, order, s)
+	s.clause = saved
+	if window.Exists(c.Name) && (c.Distinct || c.Filter != nil || c.OrderBy != nil) {
+		return b.refuse(c, "DISTINCT, FILTER or ORDER BY inside the window function %s", c.Name)
+	}
+
+	spec, added := w.specs.add(&plan.Expr{Op: plan.OpCall, Args: appendKeys(slices.Clip(partition), order)})
+	if added {
+		w.nodes = append(w.nodes, &logical.Window{Partition: partition, Order: order})
+		*s.steps = append(*s.steps, step{w.nodes[spec], windowLevel})
+	}
+	f, key := call.Frame, signature(call.Aggregate)
+	key.Name += fmt.Sprint(spec, call.IgnoreNulls, f.Unit, f.Start.Kind, f.End.Kind, f.Exclude)
+	key.Args = append(key.Args, cmp.Or(f.Start.Offset, bigint(0)), cmp.Or(f.End.Offset, bigint(0)))
+	i, added := w.applied.add(key)
+	if added {
+		node, column := w.nodes[spec], b.ids.New(call.Name, call.Type)
+		node.Calls, node.Columns, w.results = append(node.Calls, call), append(node.Columns, column), append(w.results, column)
+		s.setLevel(column, windowLevel)
+	}
+	return w.results[i].Ref()
+}
+
+// inherit fills in what a window takes from the named window that it is based on.
+func (b *binder) inherit(w *ast.Window, named []ast.NamedWindow) *ast.Window {
+	if w.Base == "" {
+		return w
+	}
+	i := slices.IndexFunc(named, func(n ast.NamedWindow) bool { return sameName(n.Name, w.Base) })
+	if i < 0 {
+		var names []string
+		for _, n := range named {
+			names = append(names, n.Name)
+		}
+		b.mistake(w, sqlerr.UndefinedObject, "there is no window %q%s", w.Base, suggest.Hint(w.Base, names))
+		return w
+	}
+	merged := *b.inherit(named[i].Window, named[:i])
+	if w.PartitionBy != nil && merged.PartitionBy != nil || w.OrderBy != nil && merged.OrderBy != nil || w.Frame != nil && merged.Frame != nil {
+		b.mistake(w, sqlerr.Syntax, "a window cannot override the PARTITION BY, ORDER BY or frame of %q", w.Base)
+	}
+	merged.PartitionBy, merged.OrderBy = slices.Concat(merged.PartitionBy, w.PartitionBy), slices.Concat(merged.OrderBy, w.OrderBy)
+	merged.Frame = cmp.Or(w.Frame, merged.Frame)
+	return &merged
+}
+
+func (b *binder) frame(w *ast.Window, order []plan.SortKey, s *scope) plan.Frame {
+	f := w.Frame
+	if f == nil {
+		return plan.Frame{End: plan.FrameBound{Kind: plan.CurrentRow}}
+	}
+	frame := plan.Frame{Unit: frameUnits[f.Unit], Exclude: exclusions[f.Exclude]}
+	var values []*plan.Expr // of a RANGE frame
+	var places []**plan.Expr
+	for i, bound := range []ast.Bound{f.Start, f.End} {
+		out := []*plan.FrameBound{&frame.Start, &frame.End}[i]
+		switch out.Kind = boundKinds[bound.Kind]; {
+		case bound.Distance == nil:
+		case frame.Unit != plan.FrameRange:
+			out.Offset = b.to(bound.Distance, b.expr(bound.Distance, s), vector.BigInt)
+		case len(order) != 1:
+			b.mistake(w, sqlerr.Syntax, "a RANGE frame with a distance needs exactly one ORDER BY expression")
+		default:
+			values, places = append(values, b.rangeEnd(bound, order[0], s)), append(places, &out.Offset)
+		}
+	}
+	if values != nil {
+		places = append(places, &frame.RangeKey)
+		for i, value := range b.unify(w, cast.UnifyCompared, append(values, order[0].Expr)) {
+			*places[i] = value
+		}
+	}
+	return frame
+}
+
+// rangeEnd returns the value of the ordering key at which a RANGE frame ends.
+func (b *binder) rangeEnd(bound ast.Bound, key plan.SortKey, s *scope) *plan.Expr {
+	at, value, distance := bound.Distance, key.Expr, b.expr(bound.Distance, s)
+	if value.Type.IsInteger() && value.Type.Layout() < vector.LayoutInt64 {
+		value = b.to(at, value, vector.BigInt) // so that a frame may reach past the type's range
+	}
+	if distance.Op == plan.OpConstant && distance.Type.IsNumeric() && distance.Value.Compare(vector.Value{Type: distance.Type}) < 0 {
+		return b.mistake(at, sqlerr.OutOfRange, "the distance of a RANGE frame cannot be negative")
+	}
+	if (bound.Kind == ast.Preceding) != key.Descending {
+		return b.apply(at, "-", value, distance)
+	}
+	return b.apply(at, "+", value, distance)
+}
