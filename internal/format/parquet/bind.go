@@ -1,0 +1,134 @@
+package parquet
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// boundFile is a file whose columns are matched with a table's.
+type boundFile struct {
+	File
+	footer  *footer
+	fields  []vector.Field // the table's
+	sources []int          // for each of them the file's column, or -1 if it is constant
+}
+
+func bindFile(file File, f *footer, fields []vector.Field, metas []FieldMeta) *boundFile {
+	b := &boundFile{File: file, footer: f, fields: fields, sources: make([]int, len(fields))}
+	byID := len(metas) > 0 && haveIDs(f.columns)
+	for i, field := range fields {
+		at, found := f.byName[strings.ToLower(field.Name)]
+		if byID {
+			at = findNode(f.columns, field.Name, metaAt(metas, i))
+		} else if !found {
+			at = -1
+		}
+		if _, constant := file.Constants[i]; constant {
+			at = -1
+		}
+		b.sources[i] = at
+	}
+	return b
+}
+
+func haveIDs(nodes []*node) bool {
+	return slices.ContainsFunc(nodes, func(n *node) bool { return n.id >= 0 })
+}
+
+func findNode(nodes []*node, name string, meta *FieldMeta) int {
+	if meta != nil && haveIDs(nodes) {
+		return slices.IndexFunc(nodes, func(n *node) bool { return n.id == meta.ID })
+	}
+	return slices.IndexFunc(nodes, func(n *node) bool { return strings.EqualFold(n.name, name) })
+}
+
+// constant is the value of a column that is not read from the file.
+func (b *boundFile) constant(column int) vector.Value {
+	if x, found := b.Constants[column]; found {
+		return x
+	}
+	if x, found := b.Defaults[column]; found {
+		return x
+	}
+	return vector.NullValue(b.fields[column].Type)
+}
+
+// wholeFile stands for all row groups.
+const wholeFile = -1
+
+// stats describes a column of the table within a row group.
+func (b *boundFile) stats(group, column int) plan.ColumnStats {
+	source, to := b.sources[column], b.fields[column].Type
+	if source < 0 {
+		x := b.constant(column)
+		if x.Null {
+			return plan.ColumnStats{AllNull: true}
+		}
+		return plan.ColumnStats{Min: &x, Max: &x, NoNulls: true, Distinct: 1}
+	}
+	all := b.footer.statsOf(source)
+	s := all.whole
+	if group != wholeFile {
+		s = all.groups[group]
+	}
+	if from := b.footer.columns[source].typ; !from.Equal(to) {
+		s.Min, s.Max = castBound(s.Min, to), castBound(s.Max, to)
+	}
+	return s
+}
+
+func castBound(x *vector.Value, to vector.Type) *vector.Value {
+	if x == nil || !cast.Lossless(x.Type, to) {
+		return nil
+	}
+	converted, err := cast.Value(*x, to)
+	if err != nil {
+		return nil
+	}
+	return &converted
+}
+
+// adapter returns the way from a file's column to a table's type, or nil if the column is right as it is.
+// The fields of a struct are matched as columns are, and those that the file lacks are NULL.
+func adapter(from *node, to vector.Type, meta *FieldMeta) (cast.Kernel, error) {
+	if from.typ.Equal(to) && (meta == nil || from.leaf != nil) {
+		return nil, nil
+	}
+	if from.leaf != nil || from.typ.Kind != to.Kind {
+		return cast.Compile(from.typ, to, false)
+	}
+	sources, kernels := make([]int, len(to.Fields)), make([]cast.Kernel, len(to.Fields))
+	for i, field := range to.Fields {
+		if to.Kind == vector.KindStruct {
+			sources[i] = findNode(from.children, field.Name, meta.child(i))
+		}
+		if sources[i] >= 0 {
+			var err error
+			if kernels[i], err = adapter(from.children[sources[i]], field.Type, meta.child(i)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return func(out, in *vector.Vector) error {
+		in.Flatten()
+		out.Wrap(to, in.Layout, in.Len, in.Data)
+		out.Valid = in.Valid
+		for i, child := range out.Children {
+			switch {
+			case sources[i] < 0:
+				child.SetConst(vector.NullValue(to.Fields[i].Type), in.Len)
+			case kernels[i] == nil:
+				child.Ref(in.Children[sources[i]])
+			default:
+				if err := kernels[i](child, in.Children[sources[i]]); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}, nil
+}

@@ -1,0 +1,191 @@
+package parquet
+
+import (
+	"github.com/braid/braid/asm"
+	"github.com/braid/braid/vector"
+)
+
+// sparseShare is the share of a batch, one in so many, below which picking codes beats unpacking all of them.
+const sparseShare = 10
+
+// readFlat makes out the rows sel of the n rows from first on, for a column that is not nested.
+func (c *chunkReader) readFlat(first int64, n int, sel []uint32, out *vector.Vector) error {
+	if err := c.seek(first); err != nil {
+		return err
+	}
+	if c.left >= n {
+		return c.readRows(n, sel, out)
+	}
+	if err := c.readAcrossPages(n, out); err != nil {
+		return err
+	}
+	if sel != nil {
+		out.Select(out, sel)
+	}
+	return nil
+}
+
+// seek moves forward to a row, and loads its page.
+func (c *chunkReader) seek(row int64) error {
+	if row >= c.row+int64(c.left) {
+		c.row, c.left = c.row+int64(c.left), 0
+		if err := c.nextPage(row - c.row); err != nil {
+			return err
+		}
+	}
+	for c.row < row {
+		n := int(min(row-c.row, 4*vector.BatchSize))
+		_, present, err := c.readDefinitions(n)
+		if err == nil {
+			err = c.skipValues(present)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readAcrossPages joins the codes of several pages, or else copies their values.
+func (c *chunkReader) readAcrossPages(n int, out *vector.Vector) error {
+	values := c.builder()
+	c.joined = c.joined[:0]
+	for n > 0 {
+		if err := c.seek(c.row); err != nil {
+			return err
+		}
+		step := min(n, c.left)
+		if err := c.readRows(step, nil, &c.piece); err != nil {
+			return err
+		}
+		n -= step
+		if c.piece.Dictionary != 0 && values.Len() == 0 {
+			c.joined = append(c.joined, c.piece.Sel...)
+			continue
+		}
+		if len(c.joined) > 0 {
+			c.dictionary.view(c.joined, &c.earlier)
+			values.Append(&c.earlier)
+			c.joined = c.joined[:0]
+		}
+		values.Append(&c.piece)
+	}
+	if len(c.joined) > 0 {
+		c.dictionary.view(c.joined, out)
+	} else {
+		out.Ref(values.Vector())
+	}
+	return nil
+}
+
+// readDefinitions moves over n rows of the page. It returns how many are not NULL and, unless all are, a 1 or 0 for each.
+func (c *chunkReader) readDefinitions(n int) (defined []uint32, present int, err error) {
+	c.row, c.left = c.row+int64(n), c.left-n
+	if c.definitions.skipRepeated(uint32(c.leaf.maxDefinition), n) {
+		return nil, n, nil
+	}
+	defined = c.levelRoom.takeCodes(n)
+	if err := c.definitions.read(defined); err != nil {
+		return nil, 0, err
+	}
+	return defined, int(asm.Sum(vector.AsSlice[int32](vector.AsBytes(defined)))), nil
+}
+
+// readRows makes out the rows sel of the page's next n.
+func (c *chunkReader) readRows(n int, sel []uint32, out *vector.Vector) error {
+	defined, present, err := c.readDefinitions(n)
+	if err != nil {
+		return err
+	}
+	if present == n && c.form == formCodes && sel != nil && len(sel)*sparseShare < n {
+		codes := c.codeRoom.takeCodes(len(sel))
+		if err := c.codes.pick(codes, sel, n); err != nil {
+			return err
+		}
+		return c.viewCodes(codes, out)
+	}
+	if err := c.readValues(present, out); err != nil {
+		return err
+	}
+	switch {
+	case present == n:
+	case out.Dictionary != 0:
+		codes, null, next := out.Sel, c.dictionary.nullCode(), 0
+		for i, is := range defined {
+			if defined[i] = null; is != 0 {
+				defined[i] = codes[next]
+				next++
+			}
+		}
+		c.dictionary.view(defined, out)
+	default:
+		spread(out, defined)
+	}
+	if sel != nil {
+		out.Select(out, sel)
+	}
+	return nil
+}
+
+// spread moves the rows of a flat vector apart, to put a NULL wherever defined has a 0 and not a 1. It overwrites defined.
+func spread(v *vector.Vector, defined []uint32) {
+	switch v.Len {
+	case len(defined):
+		return
+	case 0:
+		v.SetConst(vector.NullValue(v.Type), len(defined))
+		return
+	}
+	// Each row takes the next value, so a row that is followed by the same one is a NULL.
+	values, seen := uint32(v.Len), uint32(0)
+	for i, is := range defined {
+		defined[i] = seen
+		seen += is
+	}
+	v.Sel, v.Len = defined, len(defined)
+	v.Densify() // a gather clamps its indexes, which gives the NULLs at the end the last value
+	valid := v.MutableValid()
+	clear(valid)
+	for i := len(defined) - 1; i >= 0; i-- {
+		valid[i>>6] |= uint64(values-defined[i]) << (i & 63)
+		values = defined[i]
+	}
+}
+
+// readValues makes out the page's next n values that are not NULL.
+func (c *chunkReader) readValues(n int, out *vector.Vector) (err error) {
+	switch {
+	case n == 0:
+		out.Wrap(c.leaf.typ, c.leaf.layout, 0, nil)
+		return nil
+	case c.form == formPlain:
+		c.plain, err = c.leaf.decode(c.plain, n, &c.converted, out)
+		return err
+	}
+	codes := c.codeRoom.takeCodes(n)
+	if err := c.codes.read(codes); err != nil {
+		return err
+	}
+	if c.form == formCodes {
+		return c.viewCodes(codes, out)
+	}
+	asm.Convert(vector.Make[int8](out, c.leaf.typ, n), vector.AsSlice[int32](vector.AsBytes(codes)))
+	out.Bounds = vector.Bounds{Max: 1, Known: true}
+	return nil
+}
+
+func (c *chunkReader) viewCodes(codes []uint32, out *vector.Vector) error {
+	err := c.dictionary.check(codes, c.codes.width)
+	if err == nil {
+		c.dictionary.view(codes, out)
+	}
+	return err
+}
+
+func (c *chunkReader) skipValues(n int) (err error) {
+	if c.form != formPlain {
+		return c.codes.skip(n)
+	}
+	c.plain, err = c.leaf.skip(c.plain, n)
+	return err
+}

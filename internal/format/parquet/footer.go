@@ -1,0 +1,214 @@
+package parquet
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/sqlerr"
+)
+
+// footer is what one version of a file says about itself. Statements share it.
+type footer struct {
+	fileSchema
+	info     storage.Info
+	start    int64 // where the pages end
+	checksum uint32
+	groups   []rowGroup
+	rows     int64
+	byName   map[string]int // columns, in lower case
+	stats    []columnStats  // for each column
+}
+
+type rowGroup struct {
+	firstRow, rows, bytes int64
+	chunks                []chunk
+}
+
+type chunk struct {
+	start, size, values int64
+	codec               codec
+	chunkStats
+}
+
+// footers caches the footers of files by path.
+var footers = struct {
+	sync.Mutex
+	byPath map[string]*footer
+	weight int64
+}{byPath: map[string]*footer{}}
+
+const (
+	cachedFooterBytes = 32 << 20
+	// settleTime covers the coarse clocks of file systems: a younger file could change again and keep its time.
+	settleTime = time.Second
+)
+
+func (f *footer) weight() int64 { return f.info.Size - f.start + 1024 }
+
+func loadFooter(ctx context.Context, path string) (*footer, error) {
+	footers.Lock()
+	cached := footers.byPath[path]
+	footers.Unlock()
+	if cached != nil {
+		if info, err := storage.Stat(ctx, path); err == nil && info.Equal(cached.info) {
+			return cached, nil
+		}
+	}
+	opened := time.Now()
+	file, err := storage.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	f, err := readFooter(ctx, file)
+	if err != nil {
+		return nil, readError("the Parquet file "+path, err)
+	}
+	if opened.Sub(f.info.Modified) >= settleTime {
+		cacheFooter(path, f)
+	}
+	return f, nil
+}
+
+func cacheFooter(path string, f *footer) {
+	footers.Lock()
+	defer footers.Unlock()
+	if old := footers.byPath[path]; old != nil {
+		footers.weight -= old.weight()
+	}
+	footers.byPath[path] = f
+	footers.weight += f.weight()
+	for other, old := range footers.byPath { // in random order
+		if footers.weight <= cachedFooterBytes {
+			break
+		}
+		footers.weight -= old.weight()
+		delete(footers.byPath, other)
+	}
+}
+
+func readExactly(file storage.File, dst []byte, at int64) error {
+	n, err := file.ReadAt(dst, at)
+	switch {
+	case n == len(dst):
+		return nil
+	case errors.Is(err, io.EOF):
+		return errShort
+	}
+	return sqlerr.New(sqlerr.IO, "%w", err)
+}
+
+func readFooter(ctx context.Context, file storage.File) (*footer, error) {
+	errNotParquet := errors.New("it does not end as Parquet files do, so it is cut short or of another format")
+	f := &footer{info: file.Info()}
+	if f.info.Size < 12 {
+		return nil, errNotParquet
+	}
+	tail := make([]byte, min(f.info.Size, 64<<10))
+	if err := readExactly(file, tail, f.info.Size-int64(len(tail))); err != nil {
+		return nil, err
+	}
+	tail, end := tail[:len(tail)-8], tail[len(tail)-8:]
+	size := int64(binary.LittleEndian.Uint32(end))
+	f.start = f.info.Size - 8 - size
+	switch {
+	case string(end[4:]) == "PARE":
+		return nil, sqlerr.Unsupported("encryption")
+	case string(end[4:]) != magic:
+		return nil, errNotParquet
+	case f.start < int64(len(magic)):
+		return nil, errors.New("its footer is longer than the file")
+	case size > maxFooterBytes:
+		return nil, sqlerr.New(sqlerr.LimitExceeded, "its footer of %d bytes is past the limit of %d", size, maxFooterBytes)
+	case size <= int64(len(tail)):
+		tail = tail[int64(len(tail))-size:]
+	default:
+		tail = make([]byte, size)
+		if err := readExactly(file, tail, f.start); err != nil {
+			return nil, err
+		}
+	}
+	f.checksum = crc32.ChecksumIEEE(tail)
+	meta, err := decodeMetadata(ctx, tail)
+	if err != nil {
+		return nil, err
+	}
+	if f.fileSchema, err = parseSchema(meta); err != nil {
+		return nil, err
+	}
+	f.stats, f.byName = make([]columnStats, len(f.columns)), make(map[string]int, len(f.columns))
+	for i, column := range f.columns {
+		f.byName[strings.ToLower(column.name)] = i
+	}
+	return f, f.addGroups(meta)
+}
+
+// decodeMetadata fills arrow-go's Thrift structures. It avoids metadata.NewFileMetaData,
+// which takes the counts in a damaged schema at their word, and allocates for them.
+func decodeMetadata(ctx context.Context, data []byte) (*metadata.FileMetaData, error) {
+	walk := thriftReader{data: data} // proves that lists are as long as they claim
+	if walk.skip(thriftStruct, 0); walk.err != nil {
+		return nil, errThrift
+	}
+	meta := &metadata.FileMetaData{}
+	allocate(&meta.FileMetaData)
+	// Thrift weighs a list by the size of its elements, which is up to 8.
+	limits := &thrift.TConfiguration{MaxMessageSize: int32(min(8*len(data), 1<<30))}
+	if meta.Read(ctx, thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(data)}, limits)) != nil {
+		return nil, errThrift
+	}
+	return meta, nil
+}
+
+// allocate makes a value of a type that its package does not export.
+func allocate[T any](p **T) { *p = new(T) }
+
+func (f *footer) addGroups(meta *metadata.FileMetaData) error {
+	errGroup := errors.New("a row group does not fit the schema or the file")
+	writer := metadata.NewAppVersion(meta.GetCreatedBy())
+	for g, raw := range meta.RowGroups {
+		if raw.NumRows == 0 {
+			continue
+		}
+		if raw.NumRows < 0 || raw.NumRows > maxGroupRows || len(raw.Columns) != len(f.leaves) {
+			return errGroup
+		}
+		group := rowGroup{firstRow: f.rows, rows: raw.NumRows, chunks: make([]chunk, len(f.leaves))}
+		for i, column := range raw.Columns {
+			m := column.MetaData
+			switch {
+			case column.CryptoMetadata != nil:
+				return sqlerr.Unsupported("encryption")
+			case column.GetFilePath() != "":
+				return sqlerr.Unsupported("a column that lies in another file")
+			case m == nil || int(m.Type) != f.leaves[i].physical || m.NumValues < raw.NumRows:
+				return errGroup
+			}
+			c := chunk{start: m.DataPageOffset, size: m.TotalCompressedSize, values: m.NumValues, codec: codec(m.Codec)}
+			// Writers give 0 for an offset that they do not know.
+			if at := m.GetDictionaryPageOffset(); at > 0 && (at < c.start || c.start == 0) {
+				c.start = at
+			}
+			if c.start < int64(len(magic)) || c.start > f.start || c.size < 0 || c.size > f.start {
+				return errGroup
+			}
+			c.chunkStats = trustedStats(meta, writer, g, i, f.leaves[i])
+			group.chunks[i] = c
+			group.bytes += c.size
+		}
+		f.groups = append(f.groups, group)
+		f.rows += group.rows
+	}
+	return nil
+}

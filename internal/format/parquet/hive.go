@@ -1,0 +1,94 @@
+package parquet
+
+import (
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// addHiveColumns makes a constant column of each key=value folder. One that the files have too takes its place.
+func addHiveColumns(fields []vector.Field, files []File, o readOptions) ([]vector.Field, error) {
+	if o.hiveStated && !o.hive {
+		return fields, nil
+	}
+	folders := make([]map[string]vector.Value, len(files))
+	for i, file := range files {
+		folders[i] = hiveFolders(file.Path)
+		if maps.EqualFunc(folders[0], folders[i], func(_, _ vector.Value) bool { return true }) {
+			continue
+		}
+		if !o.hiveStated {
+			return fields, nil
+		}
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "the key=value folders of %s and %s differ; set hive_partitioning = false to ignore them",
+			files[0].Path, file.Path)
+	}
+	for _, key := range slices.Sorted(maps.Keys(folders[0])) {
+		values := make([]vector.Value, len(files))
+		for i := range files {
+			values[i] = folders[i][key]
+		}
+		if o.hiveAutocast {
+			values = typedValues(values)
+		}
+		column := fieldIndex(fields, key)
+		if column < 0 {
+			column, fields = len(fields), append(fields, vector.Field{Name: key})
+		}
+		fields[column].Type = values[0].Type
+		for i, file := range files {
+			file.Constants[column] = values[i]
+		}
+	}
+	return fields, nil
+}
+
+func hiveFolders(path string) map[string]vector.Value {
+	unescape := func(s string) string {
+		if plain, err := url.PathUnescape(s); err == nil {
+			return plain
+		}
+		return s
+	}
+	values := map[string]vector.Value{}
+	names := strings.Split(filepath.ToSlash(path), "/")
+	for _, name := range names[:len(names)-1] {
+		switch key, text, found := strings.Cut(name, "="); {
+		case !found || key == "" || strings.Contains(text, "="):
+		case text == "NULL" || text == "__HIVE_DEFAULT_PARTITION__":
+			values[unescape(key)] = vector.NullValue(vector.Varchar)
+		default:
+			values[unescape(key)] = vector.TextValue(unescape(text))
+		}
+	}
+	return values
+}
+
+// typedValues casts texts to the first type that spells all of them the same way, so that leading zeros stay.
+func typedValues(texts []vector.Value) []vector.Value {
+	if !slices.ContainsFunc(texts, func(x vector.Value) bool { return !x.Null }) {
+		return texts
+	}
+candidates:
+	for _, t := range []vector.Type{vector.BigInt, vector.Date, vector.Timestamp} {
+		typed := make([]vector.Value, len(texts))
+		for i, text := range texts {
+			if typed[i] = vector.NullValue(t); text.Null {
+				continue
+			}
+			x, err := cast.Value(text, t)
+			if err != nil || cast.Text(x) != text.Text {
+				continue candidates
+			}
+			typed[i] = x
+		}
+		return typed
+	}
+	return texts
+}

@@ -1,0 +1,233 @@
+package parquet
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/braid/braid/asm"
+	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// morsel is a row group.
+type morsel struct {
+	file  *boundFile
+	group int
+}
+
+type source struct {
+	access  colexec.Access
+	columns []int
+	metas   []FieldMeta
+	morsels []morsel
+
+	mu      sync.Mutex
+	readers []*reader
+}
+
+func (s *source) Morsels() int { return len(s.morsels) }
+
+func (s *source) Stats(morsel, column int) plan.ColumnStats {
+	m := s.morsels[morsel]
+	return m.file.stats(m.group, s.columns[column])
+}
+
+func (s *source) NewReader() colexec.Reader {
+	r := &reader{source: s, columns: make([]columnReader, len(s.columns))}
+	r.file.ctx = s.access.Context
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.readers = append(s.readers, r)
+	return r
+}
+
+func (s *source) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.readers {
+		r.file.close()
+	}
+	return nil
+}
+
+// openFile is the file that a worker is in. It is opened by the first read.
+type openFile struct {
+	ctx    context.Context
+	path   string
+	footer *footer
+	handle storage.File
+}
+
+func (f *openFile) readAt(dst []byte, at int64) error {
+	if err := f.ctx.Err(); err != nil {
+		return err
+	}
+	if f.handle == nil {
+		handle, err := storage.Open(f.ctx, f.path)
+		if err != nil {
+			return err
+		}
+		if f.handle = handle; !handle.Info().Equal(f.footer.info) {
+			f.close()
+			return errChanged(f.path)
+		}
+	}
+	return readExactly(f.handle, dst, at)
+}
+
+func (f *openFile) close() {
+	if f.handle != nil {
+		_ = f.handle.Close() // it was only read
+		f.handle = nil
+	}
+}
+
+type reader struct {
+	source  *source
+	bound   *boundFile
+	file    openFile
+	group   *rowGroup
+	columns []columnReader
+
+	first   int64 // the batch's first row in the group
+	rows    int   // the batch's rows, deleted ones too
+	deleted []int64
+	live    []uint32 // the rows that are not deleted; empty if none is
+	picked  []uint32 // room for the selections of the batch's columns
+}
+
+// columnReader reads a column of the table from the present file.
+type columnReader struct {
+	bound    *boundFile // what the rest was prepared for
+	group    *rowGroup
+	node     *node // nil for a constant
+	constant vector.Value
+	adapt    cast.Kernel
+	stored   vector.Vector // what adapt takes
+	leaves   []*chunkReader
+}
+
+func (r *reader) Start(morsel int) error {
+	m := r.source.morsels[morsel]
+	if r.bound != m.file {
+		r.file.close()
+		r.bound, r.file.path, r.file.footer = m.file, m.file.Path, m.file.footer
+	}
+	r.group, r.first, r.rows = &m.file.footer.groups[m.group], 0, 0
+	at, _ := slices.BinarySearch(m.file.Deleted, r.group.firstRow)
+	r.deleted = m.file.Deleted[at:]
+	for i := range r.columns {
+		r.columns[i].group = nil
+	}
+	return nil
+}
+
+func (r *reader) Next() (int, error) {
+	for {
+		r.first += int64(r.rows)
+		r.rows = int(min(r.group.rows-r.first, int64(r.source.access.BatchSize)))
+		r.live, r.picked = r.live[:0], r.picked[:0]
+		start := r.group.firstRow + r.first
+		if r.rows == 0 || len(r.deleted) == 0 || r.deleted[0] >= start+int64(r.rows) {
+			return r.rows, nil
+		}
+		for row := range r.rows {
+			position, gone := start+int64(row), false
+			for ; len(r.deleted) > 0 && r.deleted[0] <= position; r.deleted = r.deleted[1:] {
+				gone = gone || r.deleted[0] == position
+			}
+			if !gone {
+				r.live = append(r.live, uint32(row))
+			}
+		}
+		if len(r.live) > 0 {
+			return len(r.live), nil
+		}
+	}
+}
+
+func (r *reader) Column(column int, sel []uint32, out *vector.Vector) error {
+	switch {
+	case len(r.live) == 0:
+	case sel == nil:
+		sel = r.live
+	default:
+		at := len(r.picked)
+		r.picked = append(r.picked, sel...)
+		asm.Gather(r.picked[at:], r.live, sel)
+		sel = r.picked[at:]
+	}
+	if err := r.read(&r.columns[column], r.source.columns[column], sel, out); err != nil {
+		return readError(fmt.Sprintf("column %q of %s", r.bound.fields[r.source.columns[column]].Name, r.bound.Path), err)
+	}
+	return nil
+}
+
+func (r *reader) read(c *columnReader, column int, sel []uint32, out *vector.Vector) error {
+	if c.group == nil {
+		if err := r.prepare(c, column); err != nil {
+			return err
+		}
+	}
+	switch {
+	case c.node == nil && sel == nil:
+		out.SetConst(c.constant, r.rows)
+	case c.node == nil:
+		out.SetConst(c.constant, len(sel))
+	case c.adapt == nil:
+		return r.readStored(c, sel, out)
+	default:
+		if err := r.readStored(c, sel, &c.stored); err != nil {
+			return err
+		}
+		return c.adapt(out, &c.stored)
+	}
+	return nil
+}
+
+// prepare moves a column to the beginning of the row group.
+func (r *reader) prepare(c *columnReader, column int) (err error) {
+	if c.bound != r.bound {
+		c.node, c.constant = nil, r.bound.constant(column)
+		if at := r.bound.sources[column]; at >= 0 {
+			c.node = r.bound.footer.columns[at]
+			if c.adapt, err = adapter(c.node, r.bound.fields[column].Type, metaAt(r.source.metas, column)); err != nil {
+				return err
+			}
+		}
+		c.bound = r.bound
+	}
+	if c.group = r.group; c.node == nil {
+		return nil
+	}
+	for i, l := range r.bound.footer.leaves[c.node.firstLeaf:c.node.endLeaf] {
+		if i == len(c.leaves) {
+			c.leaves = append(c.leaves, newChunkReader(&r.file, r.source.access.Memory))
+		}
+		c.leaves[i].start(l, &r.group.chunks[c.node.firstLeaf+i])
+	}
+	return nil
+}
+
+func (r *reader) readStored(c *columnReader, sel []uint32, out *vector.Vector) error {
+	if c.node.leaf != nil {
+		return c.leaves[0].readFlat(r.first, r.rows, sel, out)
+	}
+	for _, leaf := range c.leaves[:c.node.endLeaf-c.node.firstLeaf] {
+		if err := leaf.readNested(r.first, r.rows); err != nil {
+			return err
+		}
+	}
+	if err := assemble(c.node, c.leaves, scope{}, r.rows, out); err != nil {
+		return err
+	}
+	if sel != nil {
+		out.Select(out, sel)
+	}
+	return nil
+}

@@ -1,0 +1,210 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// chunkStats is the part of a chunk's statistics that the format lets a reader rely on.
+type chunkStats struct {
+	min, max []byte // PLAIN values without a length; nil if unknown
+	nulls    int64  // -1 if unknown
+	noNaNs   bool
+	distinct float64 // an estimate, or 0
+}
+
+// Older versions compared the bytes of decimals wrongly.
+var firstRightDecimals = metadata.NewAppVersionExplicit("parquet-cpp-arrow", 4, 0, 0)
+
+func trustedStats(meta *metadata.FileMetaData, writer *metadata.AppVersion, group, column int, l *leaf) chunkStats {
+	m := meta.RowGroups[group].Columns[column].MetaData
+	s := chunkStats{nulls: -1}
+	if at := m.GetDictionaryPageOffset(); at > 0 && at < m.DataPageOffset && m.TotalCompressedSize > 0 {
+		// The size of the dictionary page hints at its entries. A full one was given up, and tells nothing.
+		const header, typicalString, full = 14, 14, 900 << 10
+		width := l.width
+		if width == 0 {
+			width = typicalString
+		}
+		size := float64(m.DataPageOffset - at - header)
+		if expanded := size + float64(m.TotalUncompressedSize-m.TotalCompressedSize); expanded < full {
+			s.distinct = max(1, min(expanded, 2*size)/float64(width))
+		}
+	}
+	raw := m.Statistics
+	if raw == nil {
+		return s
+	}
+	if raw.NullCount != nil {
+		s.nulls = *raw.NullCount
+	}
+	if raw.GetDistinctCount() > 0 {
+		s.distinct = float64(raw.GetDistinctCount())
+	}
+	s.noNaNs = raw.NanCount != nil && *raw.NanCount == 0
+
+	declared, typed := column < len(meta.ColumnOrders), false
+	if declared {
+		order := meta.ColumnOrders[column]
+		typed = order.TYPE_ORDER != nil || order.IEEE_754_TOTAL_ORDER != nil && l.typ.IsFloat()
+	}
+	byteDecimal := l.typ.Kind == vector.KindDecimal && l.physical >= typeByteArray
+	switch {
+	case l.order == orderNone, declared && !typed:
+	case byteDecimal && (writer.App == "parquet-cpp" || writer.LessThan(firstRightDecimals)):
+	case raw.MinValue != nil && raw.MaxValue != nil && (typed || l.order == orderSigned):
+		s.min, s.max = raw.MinValue, raw.MaxValue // which still enclose the values if they were truncated
+	case raw.Min != nil && raw.Max != nil && l.order == orderSigned:
+		s.min, s.max = raw.Min, raw.Max
+	}
+	return s
+}
+
+// columnStats is the decoded statistics of a column of a file, made when they are first wanted.
+type columnStats struct {
+	once   sync.Once
+	groups []plan.ColumnStats
+	whole  plan.ColumnStats
+}
+
+func (f *footer) statsOf(column int) *columnStats {
+	s, n := &f.stats[column], f.columns[column]
+	s.once.Do(func() {
+		s.groups = make([]plan.ColumnStats, len(f.groups))
+		if n.leaf == nil {
+			return
+		}
+		merged := statsMerger{typ: n.typ}
+		var decoder boundDecoder
+		for g, group := range f.groups {
+			s.groups[g] = decoder.stats(n.leaf, &group.chunks[n.firstLeaf].chunkStats, group.rows)
+			merged.add(s.groups[g], float64(group.rows))
+		}
+		s.whole = merged.result()
+	})
+	return s
+}
+
+type boundDecoder struct {
+	plain, converted buffer
+	value            vector.Vector
+}
+
+func (d *boundDecoder) stats(l *leaf, c *chunkStats, rows int64) plan.ColumnStats {
+	s := plan.ColumnStats{
+		NoNulls:  l.maxDefinition == 0 || c.nulls == 0,
+		AllNull:  l.maxDefinition > 0 && c.nulls == rows,
+		Distinct: min(c.distinct, float64(rows)),
+	}
+	if l.typ.Kind == vector.KindNull {
+		return plan.ColumnStats{AllNull: true}
+	}
+	lo, hi := d.bound(l, c.min), d.bound(l, c.max)
+	if s.AllNull || lo == nil || hi == nil || math.IsNaN(lo.Float) || math.IsNaN(hi.Float) || lo.Compare(*hi) > 0 {
+		return s
+	}
+	// Writers leave NaN out of the bounds, and it is greater than every number.
+	if s.Min = lo; !l.typ.IsFloat() || c.noNaNs {
+		s.Max = hi
+	}
+	return s
+}
+
+func (d *boundDecoder) bound(l *leaf, raw []byte) *vector.Value {
+	if raw == nil || l.width > 0 && len(raw) != l.width || l.physical == typeBoolean && raw[0] > 1 {
+		return nil
+	}
+	plain := d.plain.take(4 + len(raw))[:0]
+	if l.width == 0 {
+		plain = binary.LittleEndian.AppendUint32(plain, uint32(len(raw)))
+	}
+	if _, err := l.decode(append(plain, raw...), 1, &d.converted, &d.value); err != nil {
+		return nil
+	}
+	x := d.value.Value(0)
+	return &x
+}
+
+// statsMerger describes a column from the descriptions of its parts, in the order of their rows.
+type statsMerger struct {
+	typ                    vector.Type
+	min, max, previousMax  *vector.Value
+	noMin, noMax, hasNulls bool
+	parts                  int // that have values
+	rows                   float64
+
+	overlapping, uncounted bool
+	sum                    float64 // of the parts' distinct values, which is right if they do not overlap
+	most, mostRows         float64 // the part with the most distinct values
+}
+
+func (m *statsMerger) add(s plan.ColumnStats, rows float64) {
+	if rows == 0 {
+		return
+	}
+	if m.hasNulls = m.hasNulls || !s.NoNulls; s.AllNull {
+		return
+	}
+	m.noMin, m.noMax = m.noMin || s.Min == nil, m.noMax || s.Max == nil
+	if s.Min != nil && (m.min == nil || s.Min.Compare(*m.min) < 0) {
+		m.min = s.Min
+	}
+	if s.Max != nil && (m.max == nil || s.Max.Compare(*m.max) > 0) {
+		m.max = s.Max
+	}
+	switch {
+	case m.parts == 0:
+	case m.previousMax == nil || s.Min == nil || m.previousMax.Compare(*s.Min) > 0:
+		m.overlapping = true
+	case m.previousMax.Compare(*s.Min) == 0:
+		m.sum--
+	}
+	if s.Distinct > m.most {
+		m.most, m.mostRows = s.Distinct, rows
+	}
+	m.uncounted = m.uncounted || s.Distinct == 0
+	m.parts, m.rows, m.sum, m.previousMax = m.parts+1, m.rows+rows, m.sum+s.Distinct, s.Max
+}
+
+func (m *statsMerger) result() plan.ColumnStats {
+	s := plan.ColumnStats{NoNulls: !m.hasNulls, AllNull: m.hasNulls && m.parts == 0}
+	if !m.noMin {
+		s.Min = m.min
+	}
+	if !m.noMax {
+		s.Max = m.max
+	}
+	switch {
+	case m.uncounted: // writers give up the dictionary when values rarely repeat
+		s.Distinct = m.rows
+	case m.overlapping:
+		s.Distinct = population(m.most, m.mostRows, m.sum)
+	default:
+		s.Distinct = m.sum
+	}
+	if s.Min != nil && s.Max != nil && m.typ.Layout() <= vector.LayoutInt128 {
+		if span, exact := s.Max.Int.Sub(s.Min.Int); exact {
+			s.Distinct = min(s.Distinct, span.Float64()+1)
+		}
+	}
+	return s
+}
+
+// population estimates how many equally likely values there are, at most limit, if some draws gave seen different ones.
+func population(seen, draws, limit float64) float64 {
+	lo, hi := seen, max(seen, limit)
+	for range 24 {
+		if mid := (lo + hi) / 2; -mid*math.Expm1(-draws/mid) < seen {
+			lo = mid
+		} else {
+			hi = mid
+		}
+	}
+	return math.Round(lo)
+}

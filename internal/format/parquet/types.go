@@ -1,0 +1,241 @@
+package parquet
+
+import (
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/braid/braid/vector"
+)
+
+// meaning is a logical type, whether the file gives it in the new way or as a converted type.
+type meaning uint8
+
+const (
+	meansNothing meaning = iota
+	meansUnknown         // something newer than this reader, which shows the physical values
+	meansText
+	meansList
+	meansMap
+	meansDecimal
+	meansDate
+	meansTime
+	meansTimestamp
+	meansInteger
+	meansNull
+	meansUUID
+	meansFloat16
+	meansInterval
+)
+
+type annotation struct {
+	meaning          meaning
+	unit             schema.TimeUnitType
+	utc, unsigned    bool
+	bits             int
+	precision, scale int
+}
+
+// sortOrder says which statistics can bound a column.
+type sortOrder uint8
+
+const (
+	orderNone   sortOrder = iota
+	orderTyped            // only those made in the logical type's order
+	orderSigned           // also those of old writers, which compared physical values as signed
+)
+
+var convertedTypes = map[schema.ConvertedType]annotation{
+	schema.ConvertedTypes.UTF8:            {meaning: meansText},
+	schema.ConvertedTypes.Enum:            {meaning: meansText},
+	schema.ConvertedTypes.JSON:            {meaning: meansText},
+	schema.ConvertedTypes.Map:             {meaning: meansMap},
+	schema.ConvertedTypes.MapKeyValue:     {meaning: meansMap},
+	schema.ConvertedTypes.List:            {meaning: meansList},
+	schema.ConvertedTypes.Decimal:         {meaning: meansDecimal},
+	schema.ConvertedTypes.Date:            {meaning: meansDate},
+	schema.ConvertedTypes.TimeMillis:      {meaning: meansTime, unit: schema.TimeUnitMillis},
+	schema.ConvertedTypes.TimeMicros:      {meaning: meansTime, unit: schema.TimeUnitMicros},
+	schema.ConvertedTypes.TimestampMillis: {meaning: meansTimestamp, unit: schema.TimeUnitMillis},
+	schema.ConvertedTypes.TimestampMicros: {meaning: meansTimestamp, unit: schema.TimeUnitMicros},
+	schema.ConvertedTypes.Uint8:           {meaning: meansInteger, bits: 8, unsigned: true},
+	schema.ConvertedTypes.Uint16:          {meaning: meansInteger, bits: 16, unsigned: true},
+	schema.ConvertedTypes.Uint32:          {meaning: meansInteger, bits: 32, unsigned: true},
+	schema.ConvertedTypes.Uint64:          {meaning: meansInteger, bits: 64, unsigned: true},
+	schema.ConvertedTypes.Int8:            {meaning: meansInteger, bits: 8},
+	schema.ConvertedTypes.Int16:           {meaning: meansInteger, bits: 16},
+	schema.ConvertedTypes.Interval:        {meaning: meansInterval},
+}
+
+func annotationOf(meta *metadata.FileMetaData, index int) annotation {
+	raw := meta.FileMetaData.Schema[index]
+	var old annotation
+	if raw.ConvertedType != nil {
+		old = convertedTypes[schema.ConvertedType(*raw.ConvertedType)]
+		old.precision, old.scale = int(raw.GetPrecision()), int(raw.GetScale())
+	}
+	unit := func(millis, nanos bool) schema.TimeUnitType {
+		switch {
+		case millis:
+			return schema.TimeUnitMillis
+		case nanos:
+			return schema.TimeUnitNanos
+		}
+		return schema.TimeUnitMicros
+	}
+	switch t := raw.LogicalType; {
+	case t == nil:
+	case t.STRING != nil, t.ENUM != nil, t.JSON != nil:
+		return annotation{meaning: meansText}
+	case t.MAP != nil:
+		return annotation{meaning: meansMap}
+	case t.LIST != nil:
+		return annotation{meaning: meansList}
+	case t.DECIMAL != nil:
+		return annotation{meaning: meansDecimal, precision: int(t.DECIMAL.Precision), scale: int(t.DECIMAL.Scale)}
+	case t.DATE != nil:
+		return annotation{meaning: meansDate}
+	case t.TIME != nil && t.TIME.Unit != nil:
+		return annotation{meaning: meansTime, unit: unit(t.TIME.Unit.MILLIS != nil, t.TIME.Unit.NANOS != nil)}
+	case t.TIMESTAMP != nil && t.TIMESTAMP.Unit != nil:
+		stamp := t.TIMESTAMP
+		return annotation{meaning: meansTimestamp, utc: stamp.IsAdjustedToUTC, unit: unit(stamp.Unit.MILLIS != nil, stamp.Unit.NANOS != nil)}
+	case t.INTEGER != nil:
+		return annotation{meaning: meansInteger, bits: int(t.INTEGER.BitWidth), unsigned: !t.INTEGER.IsSigned}
+	case t.UNKNOWN != nil && old.meaning == meansNothing:
+		return annotation{meaning: meansNull}
+	case t.UUID != nil:
+		return annotation{meaning: meansUUID}
+	case t.FLOAT16 != nil:
+		return annotation{meaning: meansFloat16}
+	case old.meaning == meansNothing:
+		return annotation{meaning: meansUnknown}
+	}
+	return old
+}
+
+// newLeaf chooses the SQL type of a primitive element, and the way to it from PLAIN values.
+func newLeaf(e *element) (*leaf, error) {
+	l := &leaf{physical: e.physical, order: orderSigned}
+	switch e.physical {
+	case typeBoolean:
+		l.width = 1
+		l.as(vector.Boolean, nil)
+	case typeInt32:
+		l.width = 4
+		l.annotateInt32(e.annotation)
+	case typeInt64:
+		l.width = 8
+		l.annotateInt64(e.annotation)
+	case typeInt96:
+		l.width, l.order = 12, orderNone
+		l.as(vector.Timestamp, convertInt96)
+	case typeFloat:
+		l.width = 4
+		l.as(vector.Float, nil)
+	case typeDouble:
+		l.width = 8
+		l.as(vector.Double, nil)
+	case typeFixedBytes:
+		if l.width = e.length; l.width <= 0 {
+			return nil, fmt.Errorf("column %q has values of %d bytes", e.name, e.length)
+		}
+		l.annotateBytes(e.annotation)
+	case typeByteArray:
+		l.annotateBytes(e.annotation)
+	default:
+		return nil, fmt.Errorf("column %q has the unknown physical type %d", e.name, e.physical)
+	}
+	switch e.meaning {
+	case meansDecimal:
+		if e.precision < 1 || e.scale < 0 || e.scale > e.precision || e.precision > vector.MaxPrecision && l.typ.Kind == vector.KindDecimal {
+			return nil, fmt.Errorf("column %q has the impossible type DECIMAL(%d,%d)", e.name, e.precision, e.scale)
+		}
+	case meansNull:
+		l.order = orderNone
+		l.as(vector.Null, convertNull)
+	case meansUnknown:
+		l.order = orderNone
+	}
+	return l, nil
+}
+
+func (l *leaf) as(t vector.Type, convert converter) {
+	l.typ, l.layout, l.convert = t, t.Layout(), convert
+}
+
+func (l *leaf) annotateInt32(a annotation) {
+	integer := a.meaning == meansInteger
+	switch {
+	case a.meaning == meansDecimal:
+		l.typ, l.layout = vector.Decimal(a.precision, a.scale), vector.LayoutInt32
+	case a.meaning == meansDate:
+		l.as(vector.Date, nil)
+	case a.meaning == meansTime:
+		l.as(vector.Time, convertMillis[int32])
+	case integer && a.unsigned && a.bits == 8:
+		l.as(vector.UTinyInt, convertInt32[uint8, int16])
+	case integer && a.unsigned && a.bits == 16:
+		l.as(vector.USmallInt, convertInt32[uint16, int32])
+	case integer && a.unsigned:
+		l.as(vector.UInteger, convertInt32[uint32, int64])
+	case integer && a.bits == 8:
+		l.as(vector.TinyInt, convertInt32[int8, int8])
+	case integer && a.bits == 16:
+		l.as(vector.SmallInt, convertInt32[int16, int16])
+	default:
+		l.as(vector.Integer, nil)
+	}
+	if a.unsigned {
+		l.order = orderTyped
+	}
+}
+
+func (l *leaf) annotateInt64(a annotation) {
+	var convert converter
+	if a.unit == schema.TimeUnitMillis {
+		convert = convertMillis[int64]
+	}
+	switch {
+	case a.meaning == meansDecimal:
+		l.typ, l.layout = vector.Decimal(a.precision, a.scale), vector.LayoutInt64
+	case a.meaning == meansTime && a.unit == schema.TimeUnitNanos:
+		l.as(vector.Time, convertNanos)
+	case a.meaning == meansTime:
+		l.as(vector.Time, convert)
+	case a.meaning == meansTimestamp && a.unit == schema.TimeUnitNanos:
+		l.as(vector.TimestampNS, nil)
+	case a.meaning == meansTimestamp && a.utc:
+		l.as(vector.TimestampTZ, convert)
+	case a.meaning == meansTimestamp:
+		l.as(vector.Timestamp, convert)
+	case a.unsigned:
+		l.order = orderTyped
+		l.as(vector.UBigInt, convertUint64)
+	default:
+		l.as(vector.BigInt, nil)
+	}
+}
+
+func (l *leaf) annotateBytes(a annotation) {
+	l.order = orderTyped
+	switch {
+	case a.meaning == meansText:
+		l.as(vector.Varchar, convertStrings)
+	case a.meaning == meansDecimal && a.precision > vector.MaxPrecision:
+		l.order = orderNone
+		l.as(vector.Double, hugeDecimalConverter(a.scale))
+	case a.meaning == meansDecimal:
+		l.as(vector.Decimal(a.precision, a.scale), convertDecimals)
+	case a.meaning == meansUUID && l.width == 16:
+		l.as(vector.UUID, convertUUIDs)
+	case a.meaning == meansFloat16 && l.width == 2:
+		l.as(vector.Float, convertFloat16)
+	case a.meaning == meansInterval && l.width == 12:
+		l.order = orderNone
+		l.as(vector.Interval, convertIntervals)
+	default:
+		l.as(vector.Blob, convertStrings)
+	}
+}
