@@ -1,0 +1,158 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// The statistical aggregates keep sums of powers of the distance from the mean, which do not cancel as raw sums would.
+
+type spread struct{ n, mean, m2 float64 }
+
+func (s *spread) merge(t *spread) {
+	if s.n == 0 {
+		*s = *t
+	} else if t.n > 0 {
+		n, d := s.n+t.n, t.mean-s.mean
+		*s = spread{n, s.mean + d*t.n/n, s.m2 + t.m2 + d*d*s.n*t.n/n}
+	}
+}
+
+func addSpread(states []spread, g *Groups, inputs []*vector.Vector) {
+	values := vector.Flat[float64](inputs[0])
+	if g.IDs == nil && g.Len >= 64 {
+		// Two passes need no division per row. Measuring from the first value keeps a constant exact.
+		var offset, m2 float64
+		for _, x := range values {
+			offset += x - values[0]
+		}
+		mean := values[0] + offset/float64(g.Len)
+		for _, x := range values {
+			m2 += (x - mean) * (x - mean)
+		}
+		states[0].merge(&spread{float64(g.Len), mean, m2})
+		return
+	}
+	for i, id := range g.ids() {
+		s, x := &states[id], values[i]
+		s.n++
+		d := x - s.mean
+		s.mean += d * (1 / s.n) // The reciprocal does not wait for the last mean.
+		s.m2 += d * (x - s.mean)
+	}
+}
+
+func ofSpread(value func(*spread) (float64, bool)) func(plan.Aggregate, *memory.Account) Accumulator {
+	return func(call plan.Aggregate, mem *memory.Account) Accumulator {
+		return newFold(call, mem, addSpread, (*spread).merge, eachState(call.Type, value))
+	}
+}
+
+func (s *spread) varPop() (float64, bool)     { return s.m2 / s.n, s.n > 0 }
+func (s *spread) varSamp() (float64, bool)    { return s.m2 / (s.n - 1), s.n > 1 }
+func (s *spread) stddevPop() (float64, bool)  { return math.Sqrt(s.m2 / s.n), s.n > 0 }
+func (s *spread) stddevSamp() (float64, bool) { return math.Sqrt(s.m2 / (s.n - 1)), s.n > 1 }
+func (s *spread) sem() (float64, bool)        { return math.Sqrt(s.m2/s.n) / math.Sqrt(s.n), s.n > 0 }
+
+// pair is the moments of the arguments (y, x).
+type pair struct{ n, meanX, meanY, xx, yy, xy float64 }
+
+func (s *pair) merge(t *pair) {
+	if s.n == 0 {
+		*s = *t
+	} else if t.n > 0 {
+		n, dx, dy := s.n+t.n, t.meanX-s.meanX, t.meanY-s.meanY
+		weight := s.n * t.n / n
+		*s = pair{
+			n, s.meanX + dx*t.n/n, s.meanY + dy*t.n/n,
+			s.xx + t.xx + dx*dx*weight, s.yy + t.yy + dy*dy*weight, s.xy + t.xy + dx*dy*weight,
+		}
+	}
+}
+
+func addPair(states []pair, g *Groups, inputs []*vector.Vector) {
+	ys, xs := vector.Flat[float64](inputs[0]), vector.Flat[float64](inputs[1])
+	for i, id := range g.ids() {
+		s, x, y := &states[id], xs[i], ys[i]
+		s.n++
+		dx, dy, share := x-s.meanX, y-s.meanY, 1/s.n
+		s.meanX += dx * share
+		s.meanY += dy * share
+		s.xx += dx * (x - s.meanX)
+		s.yy += dy * (y - s.meanY)
+		s.xy += dx * (y - s.meanY)
+	}
+}
+
+func ofPair[T any](value func(*pair) (T, bool)) func(plan.Aggregate, *memory.Account) Accumulator {
+	return func(call plan.Aggregate, mem *memory.Account) Accumulator {
+		return newFold(call, mem, addPair, (*pair).merge, eachState(call.Type, value))
+	}
+}
+
+func (s *pair) count() (int64, bool)       { return int64(s.n), true }
+func (s *pair) covarPop() (float64, bool)  { return s.xy / s.n, s.n > 0 }
+func (s *pair) covarSamp() (float64, bool) { return s.xy / (s.n - 1), s.n > 1 }
+func (s *pair) avgX() (float64, bool)      { return s.meanX, s.n > 0 }
+func (s *pair) avgY() (float64, bool)      { return s.meanY, s.n > 0 }
+func (s *pair) sxx() (float64, bool)       { return s.xx, s.n > 0 }
+func (s *pair) syy() (float64, bool)       { return s.yy, s.n > 0 }
+func (s *pair) sxy() (float64, bool)       { return s.xy, s.n > 0 }
+func (s *pair) slope() (float64, bool)     { return s.xy / s.xx, s.n > 0 }
+func (s *pair) intercept() (float64, bool) { return s.meanY - s.xy/s.xx*s.meanX, s.xx != 0 }
+
+func (s *pair) corr() (float64, bool) {
+	return s.xy / s.n / (math.Sqrt(s.xx/s.n) * math.Sqrt(s.yy/s.n)), s.n > 0
+}
+
+func (s *pair) r2() (float64, bool) {
+	r, _ := s.corr()
+	if s.yy == 0 {
+		r = 1
+	}
+	return r * r, s.xx != 0
+}
+
+type shape struct{ n, mean, m2, m3, m4 float64 }
+
+func (s *shape) merge(t *shape) {
+	if s.n == 0 {
+		*s = *t
+	} else if t.n > 0 {
+		a, b, d := s.n, t.n, t.mean-s.mean
+		e := d / (a + b)
+		cross := d * e * a * b
+		*s = shape{
+			n: a + b, mean: s.mean + e*b, m2: s.m2 + t.m2 + cross,
+			m3: s.m3 + t.m3 + cross*e*(a-b) + 3*e*(a*t.m2-b*s.m2),
+			m4: s.m4 + t.m4 + cross*e*e*(a*a-a*b+b*b) + 6*e*e*(a*a*t.m2+b*b*s.m2) + 4*e*(a*t.m3-b*s.m3),
+		}
+	}
+}
+
+func addShape(states []shape, g *Groups, inputs []*vector.Vector) {
+	values := vector.Flat[float64](inputs[0])
+	for i, id := range g.ids() {
+		states[id].merge(&shape{n: 1, mean: values[i]})
+	}
+}
+
+func ofShape(value func(*shape) (float64, bool)) func(plan.Aggregate, *memory.Account) Accumulator {
+	return func(call plan.Aggregate, mem *memory.Account) Accumulator {
+		return newFold(call, mem, addShape, (*shape).merge, eachState(call.Type, value))
+	}
+}
+
+func (s *shape) skewness() (float64, bool) {
+	return math.Sqrt(s.n*(s.n-1)) / (s.n - 2) * s.m3 / s.n / math.Pow(s.m2/s.n, 1.5), s.n > 2 && s.m2 != 0
+}
+
+func (s *shape) kurtosisPop() (float64, bool) { return s.n*s.m4/(s.m2*s.m2) - 3, s.n > 1 && s.m2 != 0 }
+
+func (s *shape) kurtosis() (float64, bool) {
+	excess, _ := s.kurtosisPop()
+	return (s.n - 1) * ((s.n+1)*excess + 6) / ((s.n - 2) * (s.n - 3)), s.n > 3 && s.m2 != 0
+}
