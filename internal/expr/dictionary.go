@@ -1,0 +1,98 @@
+package expr
+
+import (
+	"github.com/braid/braid/vector"
+)
+
+const maxEntries = 1 << 17
+
+// byEntry computes a term of one column once for each entry of that column's dictionary.
+type byEntry struct {
+	term   *term
+	column *value
+	id     uint64 // of the column's dictionary
+	seen   int    // rows under that id
+	tried  bool
+	result uint64 // the id of the results, or 0 if there are none
+	*entryProgram
+}
+
+// entryProgram is made when the first dictionary is worth it.
+type entryProgram struct {
+	root         *scope
+	value        *value
+	results      *vector.Builder
+	entries, out vector.Vector
+}
+
+func (s *scope) byEntry(t *term) *byEntry {
+	if t.only == nil || t.volatile || s.entries != nil {
+		return nil
+	}
+	return &byEntry{term: t, column: s.value(t.only)}
+}
+
+// lookup returns the term's value for each row, or nil if the rows must be computed one by one.
+func (d *byEntry) lookup() *vector.Vector {
+	v, err := d.column.get()
+	if err != nil || v.Dictionary == 0 || v.Sel == nil || v.Stored > maxEntries {
+		return nil
+	}
+	if v.Dictionary != d.id {
+		d.id, d.seen, d.tried, d.result = v.Dictionary, 0, false, 0
+	}
+	if d.seen += v.Len; !d.tried && d.seen >= v.Stored {
+		d.tried = true
+		d.compute(v)
+	}
+	if d.result == 0 {
+		return nil
+	}
+	d.out.Select(d.results.Vector(), v.Sel)
+	d.out.Dictionary = d.result
+	return &d.out
+}
+
+// compute gives up on an error, since it may come from an entry that no row uses.
+func (d *byEntry) compute(v *vector.Vector) {
+	if d.entryProgram == nil {
+		d.entryProgram = &entryProgram{results: vector.NewBuilder(d.term.Type, nil)}
+		d.root = &scope{compiler: d.column.scope.compiler, entries: &d.entries}
+		d.value = d.root.value(d.term)
+	}
+	d.entries.RefStored(v)
+	d.root.start(nil, v.Stored)
+	if results, err := d.value.get(); err == nil {
+		d.results.Reset()
+		d.results.Append(results)
+		d.result = vector.NewDictionaryID()
+	}
+}
+
+func (s *scope) valueByEntry(t *term, byRow compute) compute {
+	d := s.byEntry(t)
+	if d == nil {
+		return byRow
+	}
+	return func() (*vector.Vector, error) {
+		if v := d.lookup(); v != nil {
+			return v, nil
+		}
+		return byRow()
+	}
+}
+
+func (s *scope) testByEntry(t *term, byRow test) test {
+	d := s.byEntry(t)
+	if d == nil {
+		return byRow
+	}
+	var nulls validity
+	return func(mask vector.Bitmap) (vector.Bitmap, error) {
+		if v := d.lookup(); v != nil {
+			markTrue(mask, v)
+			return nulls.of(v), nil
+		}
+		return byRow(mask)
+	}
+}
