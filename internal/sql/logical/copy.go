@@ -1,0 +1,192 @@
+package logical
+
+import (
+	"slices"
+
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// Renaming gives the columns that take the place of some ids.
+type Renaming map[int]Column
+
+// Column returns what takes the place of c, which may be c itself.
+func (r Renaming) Column(c Column) Column {
+	if renamed, ok := r[c.ID]; ok {
+		return renamed
+	}
+	return c
+}
+
+// Columns returns a renamed copy of columns.
+func (r Renaming) Columns(columns []Column) []Column {
+	renamed := make([]Column, len(columns))
+	for i, c := range columns {
+		renamed[i] = r.Column(c)
+	}
+	return renamed
+}
+
+// Expr renames the columns in e, which may be nil.
+func (r Renaming) Expr(e *plan.Expr) *plan.Expr {
+	return e.Rewrite(func(part *plan.Expr) *plan.Expr {
+		if part.Op == plan.OpColumn {
+			if renamed, ok := r[part.Column]; ok {
+				return renamed.Ref()
+			}
+		}
+		return part
+	})
+}
+
+// Apply renames what one node reads: its expressions and its Sources.
+func (r Renaming) Apply(node Node) {
+	for _, place := range node.Exprs() {
+		*place = r.Expr(*place)
+	}
+	switch n := node.(type) {
+	case *SetOp:
+		sources := make([][]Column, len(n.Sources))
+		for i := range sources {
+			sources[i] = r.Columns(n.Sources[i])
+		}
+		n.Sources = sources
+	case *Recursive:
+		n.Sources = [2][]Column{r.Columns(n.Sources[0]), r.Columns(n.Sources[1])}
+	}
+}
+
+// Copy returns a copy of a tree in which every column that the tree defines has a new id.
+// The copy reads the same Shared plans and outer columns.
+func Copy(node Node, ids *IDs) (Node, Renaming) {
+	c := copier{ids: ids, renaming: Renaming{}, recursions: map[int]int{}}
+	return c.tree(node), c.renaming
+}
+
+// copiedRecursions keeps the ID of a copied Recursive clear of those that the binder counts out.
+const copiedRecursions = 1 << 24
+
+type copier struct {
+	ids        *IDs
+	renaming   Renaming
+	recursions map[int]int
+}
+
+func (c *copier) tree(node Node) Node {
+	node = c.shell(node)
+	for _, input := range node.Inputs() {
+		*input = c.tree(*input)
+	}
+	if project, ok := node.(*Project); ok {
+		// Only now is it known which columns pass through.
+		columns := slices.Clone(project.Columns)
+		for i, value := range project.Values {
+			if value.Op == plan.OpColumn && value.Column == columns[i].ID {
+				columns[i] = c.renaming.Column(columns[i])
+			} else {
+				columns[i] = c.column(columns[i])
+			}
+		}
+		project.Columns = columns
+	}
+	c.renaming.Apply(node)
+	return node
+}
+
+func (c *copier) column(old Column) Column {
+	if _, ok := c.renaming[old.ID]; !ok && old.ID != 0 {
+		c.renaming[old.ID] = c.ids.New(old.Name, old.Type)
+	}
+	return c.renaming.Column(old)
+}
+
+func (c *copier) columns(old []Column) []Column {
+	columns := make([]Column, len(old))
+	for i := range old {
+		columns[i] = c.column(old[i])
+	}
+	return columns
+}
+
+func clone[T any](node *T) *T {
+	copied := *node
+	return &copied
+}
+
+func detachCall(call *plan.Aggregate) {
+	call.Args, call.Order = slices.Clone(call.Args), slices.Clone(call.Order)
+}
+
+// shell copies one node, so that it shares no place of an input or an expression with the original.
+func (c *copier) shell(node Node) Node {
+	switch n := node.(type) {
+	case *Scan:
+		n = clone(n)
+		n.Columns, n.Fields = c.columns(n.Columns), slices.Clone(n.Fields)
+		return n
+	case *Values:
+		n = clone(n)
+		n.Columns, n.Rows = c.columns(n.Columns), slices.Clone(n.Rows)
+		for i, row := range n.Rows {
+			n.Rows[i] = slices.Clone(row)
+		}
+		return n
+	case *Filter:
+		return clone(n)
+	case *Project:
+		n = clone(n)
+		n.Values = slices.Clone(n.Values)
+		return n
+	case *Join:
+		n = clone(n)
+		n.Keys, n.Mark = slices.Clone(n.Keys), c.column(n.Mark)
+		return n
+	case *Aggregate:
+		n = clone(n)
+		n.Groups, n.Calls = slices.Clone(n.Groups), slices.Clone(n.Calls)
+		n.GroupColumns, n.CallColumns, n.SetColumn = c.columns(n.GroupColumns), c.columns(n.CallColumns), c.column(n.SetColumn)
+		for i := range n.Calls {
+			detachCall(&n.Calls[i])
+		}
+		return n
+	case *Window:
+		n = clone(n)
+		n.Partition, n.Order, n.Calls = slices.Clone(n.Partition), slices.Clone(n.Order), slices.Clone(n.Calls)
+		n.Columns = c.columns(n.Columns)
+		for i := range n.Calls {
+			detachCall(&n.Calls[i].Aggregate)
+		}
+		return n
+	case *Sort:
+		n = clone(n)
+		n.Keys = slices.Clone(n.Keys)
+		return n
+	case *Limit:
+		return clone(n)
+	case *SetOp:
+		n = clone(n)
+		n.Branches, n.Columns = slices.Clone(n.Branches), c.columns(n.Columns)
+		return n
+	case *SharedRef:
+		n = clone(n)
+		n.Columns, n.Fields = c.columns(n.Columns), slices.Clone(n.Fields)
+		return n
+	case *Recursive:
+		n = clone(n)
+		c.recursions[n.ID] = copiedRecursions + c.ids.New("", vector.Null).ID
+		n.ID, n.Columns = c.recursions[n.ID], c.columns(n.Columns)
+		return n
+	case *WorkTable:
+		n = clone(n)
+		if id, ok := c.recursions[n.ID]; ok {
+			n.ID = id
+		}
+		n.Columns = c.columns(n.Columns)
+		return n
+	case *Unnest:
+		n = clone(n)
+		n.Lists, n.Columns = slices.Clone(n.Lists), c.columns(n.Columns)
+		return n
+	}
+	return node
+}

@@ -1,0 +1,63 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+func sameCall(a, b plan.Aggregate) bool {
+	return a.Name == b.Name && a.Distinct == b.Distinct && len(a.Params)+len(b.Params)+len(a.Order)+len(b.Order) == 0 &&
+		slices.EqualFunc(a.Args, b.Args, (*plan.Expr).Equal) && a.Filter.Equal(b.Filter) && !callHas(a, expr.Volatile)
+}
+
+func callHas(call plan.Aggregate, test func(*plan.Expr) bool) bool {
+	return slices.ContainsFunc(call.Exprs(), func(place **plan.Expr) bool { return test(*place) })
+}
+
+func isCount(call plan.Aggregate) bool { return call.Name == "count" || call.Name == "count_star" }
+
+// decomposes reports whether a call's result follows from its results over the parts of a group.
+func decomposes(call plan.Aggregate) bool {
+	if len(call.Params)+len(call.Order) > 0 {
+		return false
+	}
+	return call.Name == "min" || call.Name == "max" || !call.Distinct && (isCount(call) || call.Name == "sum" && call.Type.IsNumeric())
+}
+
+// combine adds to final the call that combines the partial results of a call that decomposes, and returns that call's value.
+func (o *optimizer) combine(final *logical.Aggregate, call plan.Aggregate, partial *plan.Expr) *plan.Expr {
+	if isCount(call) {
+		return coalesce(o.castTo(o.addCall(final, o.resolve("sum", partial)).Ref(), call.Type), plan.Constant(vector.IntValue(call.Type, 0)))
+	}
+	return o.castTo(o.addCall(final, o.resolve(call.Name, partial)).Ref(), call.Type)
+}
+
+func (o *optimizer) resolve(name string, args ...*plan.Expr) plan.Aggregate {
+	call, err := aggregate.Resolve(name, args)
+	o.fail(err)
+	return call
+}
+
+func (o *optimizer) castTo(e *plan.Expr, t vector.Type) *plan.Expr {
+	converted, err := cast.To(e, t)
+	if err != nil {
+		o.fail(err)
+		return nullOf(t)
+	}
+	return converted
+}
+
+func (o *optimizer) arithmetic(operator string, a, b *plan.Expr) *plan.Expr {
+	result, err := expr.Call(operator, []*plan.Expr{a, b})
+	if err != nil {
+		o.fail(err)
+		return a
+	}
+	return result
+}

@@ -1,0 +1,60 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// leastShrinking is by how many times an early aggregate must cut the rows of a join's side to be worth its cost.
+const leastShrinking = 6
+
+// aggregateEarly aggregates one side of the join below n first, if all calls read that side and it has few keys.
+// Rows with equal keys meet the same rows of the other side, so their partial result can meet those in their place.
+func (o *optimizer) aggregateEarly(n *logical.Aggregate) logical.Node {
+	join, ok := n.Input.(*logical.Join)
+	if !ok || join.Kind > plan.RightJoin || join.AsOf != nil || isVolatile(join) || isVolatile(n) || !every(n.Calls, decomposes) {
+		return n
+	}
+	for _, side := range join.Inputs() {
+		padded := join.Kind == plan.LeftJoin && side == &join.Right || join.Kind == plan.RightJoin && side == &join.Left
+		columns, read := outputOf(*side), columnsIn(append(slices.Clip(n.Groups), join.On)...)
+		keys, _ := partition((*side).Output(), func(c logical.Column) bool { return read.has(c.ID) })
+		rows := rowsOf(*side)
+		// A join that drops many rows does so cheaply, in the scan.
+		if len(keys) > 0 && rowsOf(join) >= rows/2 && o.groupCount(refs(keys), rows)*leastShrinking <= rows &&
+			every(n.Calls, func(call plan.Aggregate) bool { return canRunEarly(call, columns, padded) }) {
+			return o.aggregateSide(n, join, side, keys, padded)
+		}
+	}
+	return n
+}
+
+func canRunEarly(call plan.Aggregate, side columnSet, padded bool) bool {
+	if padded && call.Filter != nil {
+		return false
+	}
+	return !callHas(call, func(e *plan.Expr) bool { return !side.covers(e) || expr.CanFail(e) || padded && !nullWhen(e, side) })
+}
+
+func (o *optimizer) aggregateSide(n *logical.Aggregate, join *logical.Join, side *logical.Node, keys []logical.Column, padded bool) logical.Node {
+	early := &logical.Aggregate{Input: *side, Groups: refs(keys), GroupColumns: o.fresh(keys)}
+	renamed := renaming(keys, early.GroupColumns)
+	final := &logical.Aggregate{Input: join, Groups: mapped(n.Groups, renamed.Expr), GroupColumns: n.GroupColumns}
+	result := passing(final, n.GroupColumns)
+	for i, call := range n.Calls {
+		partial := o.addCall(early, call).Ref()
+		if padded && call.Name == "count_star" {
+			partial = coalesce(partial, plan.Constant(vector.IntValue(partial.Type, 1)))
+		}
+		define(result, n.CallColumns[i], o.combine(final, call, partial))
+	}
+	*side, join.On = o.estimate(early), renamed.Expr(join.On)
+	o.estimate(join)
+	buildSmallerSide(join)
+	o.estimate(final)
+	return o.estimate(result)
+}

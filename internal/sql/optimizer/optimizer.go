@@ -1,0 +1,133 @@
+// Package optimizer owns the rewriting of a logical plan: into the forms that the executor runs, and then into a fast one.
+//
+// Each rule has a file, and Optimize lists them in order. Until the last step a join's whole condition is in On,
+// and until joins are ordered there is no RightJoin, RightSemiJoin or RightAntiJoin. Rules change nodes in place,
+// and may leave a node with more columns, or with its columns in another order: readers go by id.
+package optimizer
+
+import (
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+)
+
+// Options steers Optimize.
+type Options struct {
+	// Disabled keeps to the rewrites without which a plan cannot run.
+	Disabled bool
+}
+
+type optimizer struct {
+	query    *logical.Query
+	ids      *logical.IDs
+	enabled  bool
+	hasJoins bool
+	profiles map[int]*profile
+	err      error // the first failure; rules go on with a plan that is then thrown away
+}
+
+// Optimize rewrites q and every Shared that it reads. Afterwards no join is Dependent, no aggregate has Sets,
+// every SetOp is a UnionAll, equalities between a join's sides are its Keys, and every node has an estimate.
+func Optimize(q *logical.Query, options Options) error {
+	o := &optimizer{query: q, ids: q.IDs, enabled: !options.Disabled, profiles: map[int]*profile{}}
+	if o.enabled {
+		o.inlineShared()
+	}
+	o.eachNode(o.normalize)
+	if o.hasJoins {
+		o.eachPlan(func(root logical.Node) logical.Node {
+			if o.enabled {
+				// The outer side of a subquery must have its predicates before it is shared.
+				root = o.pushDown(root)
+			}
+			return o.unnest(root)
+		})
+	}
+	if o.err != nil {
+		return o.err
+	}
+	if o.enabled {
+		o.improve()
+	} else {
+		o.eachNode(o.estimate)
+	}
+	if o.hasJoins {
+		o.eachNode(extractKeys)
+	}
+	return o.err
+}
+
+func (o *optimizer) improve() {
+	o.inlineShared()
+	o.dropRenames()
+	o.eachPlan(o.pushDown)
+	o.filterShared()
+	o.eachPlan(func(root logical.Node) logical.Node { return dropSorts(root, true) })
+	o.prune()
+	if o.hasJoins {
+		// Pruning has removed projections that stood between joins.
+		o.eachPlan(o.pushDown)
+		o.inlineShared()
+		o.dropRenames()
+		o.prune()
+	}
+	o.eachNode(func(node logical.Node) logical.Node { return pushLimit(o.splitDistinct(node)) })
+	o.eachPlan(o.orderJoins)
+}
+
+// normalize applies the rules that look at one node, whose inputs they have seen already.
+func (o *optimizer) normalize(node logical.Node) logical.Node {
+	if o.enabled {
+		simplifyNode(node)
+	}
+	switch n := node.(type) {
+	case *logical.Join:
+		o.hasJoins = true
+		restoreCondition(n)
+		if n.Kind == plan.RightJoin || n.Kind == plan.RightSemiJoin || n.Kind == plan.RightAntiJoin {
+			flip(n)
+		}
+		if n.Dependent {
+			return o.decorrelate(n)
+		}
+	case *logical.SetOp:
+		return o.expandSetOp(n)
+	case *logical.Aggregate:
+		return o.expandAggregate(n)
+	}
+	return node
+}
+
+func (o *optimizer) expandAggregate(n *logical.Aggregate) logical.Node {
+	var above *logical.Project
+	if o.enabled {
+		above = o.shareCalls(n)
+	}
+	var node logical.Node = n
+	if n.Sets != nil {
+		node = o.expandGroupingSets(n)
+	}
+	if above == nil {
+		return node
+	}
+	above.Input = node
+	return above
+}
+
+// eachPlan rewrites every Shared, before any plan that reads it, and then the root.
+func (o *optimizer) eachPlan(rewrite func(logical.Node) logical.Node) {
+	order, _ := sharedPlans(o.query.Root)
+	for _, shared := range order {
+		shared.Plan = rewrite(shared.Plan)
+	}
+	o.query.Root = rewrite(o.query.Root)
+}
+
+func (o *optimizer) eachNode(rewrite func(logical.Node) logical.Node) {
+	o.eachPlan(func(root logical.Node) logical.Node { return bottomUp(root, rewrite) })
+}
+
+func (o *optimizer) fail(err error) {
+	if o.err == nil {
+		o.err = err
+	}
+}

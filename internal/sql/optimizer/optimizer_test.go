@@ -1,0 +1,171 @@
+package optimizer
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// fakeTable has BIGINT columns, each with the given number of values.
+type fakeTable struct {
+	name     string
+	rows     float64
+	distinct []float64
+}
+
+func (t *fakeTable) Name() string  { return t.name }
+func (t *fakeTable) Rows() float64 { return t.rows }
+
+func (t *fakeTable) Fields() []vector.Field {
+	return mapped(t.distinct, func(float64) vector.Field { return vector.Field{Name: "c", Type: vector.BigInt} })
+}
+
+func (t *fakeTable) Stats(column int) plan.ColumnStats {
+	return plan.ColumnStats{Distinct: t.distinct[column]}
+}
+
+func (t *fakeTable) Shares([]plan.NodeID, *plan.Expr) ([]plan.Share, error) { return nil, nil }
+
+type fixture struct {
+	*testing.T
+	ids logical.IDs
+}
+
+func (f *fixture) scan(name string, rows float64, distinct ...float64) *logical.Scan {
+	n := &logical.Scan{Table: &fakeTable{name, rows, distinct}}
+	for i := range distinct {
+		n.Columns, n.Fields = append(n.Columns, f.ids.New(fmt.Sprint(name, i), vector.BigInt)), append(n.Fields, i)
+	}
+	return n
+}
+
+// optimize returns the plan, once it has checked that every node reads only what its inputs give.
+func (f *fixture) optimize(root logical.Node, options Options) logical.Node {
+	f.Helper()
+	q := &logical.Query{Root: root, Result: slices.Clone(root.Output()), IDs: &f.ids}
+	if err := Optimize(q, options); err != nil {
+		f.Fatal(err)
+	}
+	check := func(node logical.Node) {
+		var given columnSet
+		for _, input := range node.Inputs() {
+			given.addColumns((*input).Output())
+		}
+		if scan, ok := node.(*logical.Scan); ok {
+			given.addColumns(scan.Columns)
+		}
+		if rowsOf(node) < 1 || anyExpr(node, func(e *plan.Expr) bool { return !given.covers(e) }) {
+			f.Fatalf("a %T has no estimate or reads a missing column:\n%s", node, logical.Format(q.Root))
+		}
+	}
+	walk(q.Root, check)
+	order, _ := sharedPlans(q.Root)
+	for _, shared := range order {
+		walk(shared.Plan, check)
+	}
+	if !every(refs(q.Result), outputOf(q.Root).covers) {
+		f.Fatalf("a result column is missing:\n%s", logical.Format(q.Root))
+	}
+	return q.Root
+}
+
+func (f *fixture) expect(holds bool, what string, root logical.Node) {
+	f.Helper()
+	if !holds {
+		f.Errorf("want %s in\n%s", what, logical.Format(root))
+	}
+}
+
+func nodesOf[T logical.Node](root logical.Node) (found []T) {
+	walk(root, func(node logical.Node) {
+		if n, ok := node.(T); ok {
+			found = append(found, n)
+		}
+	})
+	return found
+}
+
+func equal(a, b logical.Column) *plan.Expr { return plan.Predicate(plan.OpEqual, a.Ref(), b.Ref()) }
+
+func equalTo(c logical.Column, x int64) *plan.Expr {
+	return plan.Predicate(plan.OpEqual, c.Ref(), bigint(x))
+}
+
+func allKeyed(root logical.Node) bool {
+	return every(nodesOf[*logical.Join](root), func(n *logical.Join) bool { return len(n.Keys) > 0 })
+}
+
+func TestFactTableProbesItsDimensions(t *testing.T) {
+	f := &fixture{T: t}
+	a, b, fact := f.scan("a", 1000, 1000, 50), f.scan("b", 100, 100), f.scan("fact", 1e7, 1000, 100)
+	root := f.optimize(filtered(&logical.Join{Left: &logical.Join{Left: a, Right: b}, Right: fact}, []*plan.Expr{
+		equal(a.Columns[0], fact.Columns[0]), equal(b.Columns[0], fact.Columns[1]), equalTo(a.Columns[1], 7),
+	}), Options{})
+	f.expect(nodesOf[*logical.Scan](root)[0] == fact, "the fact table as the first probe side", root)
+	f.expect(allKeyed(root) && a.Filter != nil, "hash joins and a filtered scan", root)
+}
+
+func TestLongChainsHaveNoCrossProduct(t *testing.T) {
+	for _, tables := range []int{12, 64, 100} {
+		f := &fixture{T: t}
+		last := f.scan("t", 10, 10, 10)
+		var tree logical.Node = last
+		var terms []*plan.Expr
+		for i := 1; i < tables; i++ {
+			rows := float64(10 + i*37%900)
+			next := f.scan("t", rows, rows, 10)
+			tree, terms = &logical.Join{Left: tree, Right: next}, append(terms, equal(last.Columns[1], next.Columns[0]))
+			last = next
+		}
+		root := f.optimize(filtered(tree, terms), Options{})
+		f.expect(allKeyed(root) && len(nodesOf[*logical.Scan](root)) == tables, "every table, joined by keys", root)
+	}
+}
+
+func TestFiltersOnThePaddedSide(t *testing.T) {
+	for op, kind := range map[plan.Op]plan.JoinKind{plan.OpIsNull: plan.LeftJoin, plan.OpIsNotNull: plan.InnerJoin} {
+		f := &fixture{T: t}
+		a, b := f.scan("a", 1e6, 100), f.scan("b", 100, 100, 5)
+		join := &logical.Join{Kind: plan.LeftJoin, Left: a, Right: b, On: equal(a.Columns[0], b.Columns[0])}
+		root := f.optimize(&logical.Filter{Input: join, Condition: plan.Predicate(op, b.Columns[1].Ref())}, Options{})
+		f.expect(nodesOf[*logical.Join](root)[0].Kind == kind, "an inner join only if padded rows fail", root)
+		f.expect((b.Filter != nil) == (kind == plan.InnerJoin), "a filtered scan only below an inner join", root)
+	}
+}
+
+func TestFilterStaysAboveLimit(t *testing.T) {
+	f := &fixture{T: t}
+	a := f.scan("a", 100, 100)
+	root := f.optimize(&logical.Filter{Input: &logical.Limit{Input: a, Count: 5}, Condition: equalTo(a.Columns[0], 1)}, Options{})
+	f.expect(a.Filter == nil && len(nodesOf[*logical.Filter](root)) == 1, "the filter above the limit", root)
+}
+
+func TestConstantCrossesAKey(t *testing.T) {
+	f := &fixture{T: t}
+	a, b := f.scan("a", 100, 100), f.scan("b", 100, 100)
+	join := &logical.Join{Left: a, Right: b, On: equal(a.Columns[0], b.Columns[0])}
+	root := f.optimize(&logical.Filter{Input: join, Condition: equalTo(b.Columns[0], 3)}, Options{})
+	f.expect(a.Filter.Equal(equalTo(a.Columns[0], 3)), "the constant in both scans", root)
+}
+
+func TestOnlyInequalitiesNeedADomain(t *testing.T) {
+	for _, options := range []Options{{}, {Disabled: true}} {
+		for _, op := range []plan.Op{plan.OpEqual, plan.OpLess} {
+			f := &fixture{T: t}
+			a, b := f.scan("a", 100, 100, 2), f.scan("b", 100, 100)
+			a.Filter = equalTo(a.Columns[1], 1)
+			count := &logical.Aggregate{
+				Input:       &logical.Filter{Input: b, Condition: plan.Predicate(op, b.Columns[0].Ref(), a.Columns[0].Ref())},
+				Calls:       []plan.Aggregate{{Name: "count_star", Type: vector.BigInt}},
+				CallColumns: []logical.Column{f.ids.New("n", vector.BigInt)},
+			}
+			root := f.optimize(&logical.Join{Kind: plan.SingleJoin, Left: a, Right: count, Dependent: true}, options)
+			f.expect(every(nodesOf[*logical.Join](root), func(n *logical.Join) bool { return !n.Dependent }), "no dependent join", root)
+			f.expect((len(nodesOf[*logical.SharedRef](root)) > 0) == (op == plan.OpLess), "a shared outer side only for an inequality", root)
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+)
+
+// sharedPlans lists the Shared plans that root reaches, each before any that reads it, and their readers.
+func sharedPlans(root logical.Node) (order []*logical.Shared, readers map[*logical.Shared][]*logical.SharedRef) {
+	var visit func(logical.Node)
+	visit = func(node logical.Node) {
+		ref, ok := node.(*logical.SharedRef)
+		if !ok {
+			return
+		}
+		if readers == nil {
+			readers = map[*logical.Shared][]*logical.SharedRef{}
+		}
+		if readers[ref.Shared] = append(readers[ref.Shared], ref); len(readers[ref.Shared]) == 1 {
+			walk(ref.Shared.Plan, visit)
+			order = append(order, ref.Shared)
+		}
+	}
+	walk(root, visit)
+	return order, readers
+}
+
+// sourcesOf returns the columns of the shared plan that a reader's columns stand for.
+func sourcesOf(ref *logical.SharedRef) []logical.Column {
+	return mapped(ref.Fields, func(field int) logical.Column { return ref.Shared.Columns[field] })
+}
+
+// reader gives the rows of a plan once more, under new ids.
+type reader func() (logical.Node, logical.Renaming)
+
+// share returns a node to stand in for node, with the same ids, and a way to get its rows again.
+func (o *optimizer) share(node logical.Node, name string) (logical.Node, reader) {
+	body, renamed := logical.Copy(node, o.ids)
+	columns := slices.Clone(node.Output())
+	if !isSelfContained(node) {
+		if anyNode(node, isVolatile) {
+			o.fail(sqlerr.Unsupported("a volatile function below grouping sets or a correlated subquery that are themselves correlated or recursive"))
+		}
+		return node, func() (logical.Node, logical.Renaming) {
+			again, renamedAgain := logical.Copy(body, o.ids)
+			return again, renaming(columns, renamedAgain.Columns(renamed.Columns(columns)))
+		}
+	}
+	shared := &logical.Shared{Name: name, Plan: body, Columns: renamed.Columns(columns)}
+	refer := func(as []logical.Column) logical.Node {
+		ref := &logical.SharedRef{Shared: shared, Columns: slices.Clone(as)}
+		for field := range as {
+			ref.Fields = append(ref.Fields, field)
+		}
+		return ref
+	}
+	return refer(columns), func() (logical.Node, logical.Renaming) {
+		as := o.fresh(columns)
+		return refer(as), renaming(columns, as)
+	}
+}
+
+// isSelfContained reports whether a tree reads no outer column, and no WorkTable of a Recursive outside it.
+func isSelfContained(root logical.Node) bool {
+	var defined columnSet
+	open := map[int]bool{}
+	walk(root, func(node logical.Node) {
+		defined.addColumns(node.Output())
+		switch n := node.(type) {
+		case *logical.WorkTable:
+			open[n.ID] = true
+		case *logical.Recursive:
+			delete(open, n.ID)
+		}
+	})
+	return len(open) == 0 && !anyNode(root, func(node logical.Node) bool {
+		return anyExpr(node, func(e *plan.Expr) bool { return !defined.covers(e) })
+	})
+}
+
+// inlineShared puts a shared plan in the place of its reader, if it has one reader or costs no more than reading it.
+func (o *optimizer) inlineShared() {
+	order, readers := sharedPlans(o.query.Root)
+	if len(order) == 0 {
+		return
+	}
+	o.eachNode(func(node logical.Node) logical.Node {
+		ref, ok := node.(*logical.SharedRef)
+		if !ok {
+			return node
+		}
+		body, sources := ref.Shared.Plan, sourcesOf(ref)
+		switch {
+		case isTrivial(body):
+			var renamed logical.Renaming
+			body, renamed = logical.Copy(body, o.ids)
+			sources = renamed.Columns(sources)
+		case len(readers[ref.Shared]) != 1 || anyNode(body, isVolatile):
+			return node // even one reader may run many times
+		}
+		return &logical.Project{Input: body, Columns: slices.Clone(ref.Columns), Values: refs(sources)}
+	})
+}
+
+func isTrivial(node logical.Node) bool {
+	switch n := node.(type) {
+	case *logical.Scan:
+		return n.Filter == nil
+	case *logical.Values:
+		return len(n.Rows) <= 1 && !isVolatile(n)
+	case *logical.Project:
+		return every(n.Values, func(e *plan.Expr) bool { return len(e.Args) == 0 && !expr.Volatile(e) }) && isTrivial(n.Input)
+	}
+	return false
+}
+
+// filterShared keeps out of each shared plan the rows that none of its readers wants.
+func (o *optimizer) filterShared() {
+	order, readers := sharedPlans(o.query.Root)
+	if len(order) == 0 {
+		return
+	}
+	wanted := map[*logical.Shared][]*plan.Expr{}
+	collect := func(node logical.Node) {
+		filter, ok := node.(*logical.Filter)
+		if !ok {
+			return
+		}
+		if ref, ok := filter.Input.(*logical.SharedRef); ok {
+			if condition := implied(filter.Condition, setOf(ref.Columns)); condition != nil {
+				wanted[ref.Shared] = append(wanted[ref.Shared], renaming(ref.Columns, sourcesOf(ref)).Expr(condition))
+			}
+		}
+	}
+	walk(o.query.Root, collect)
+	for _, shared := range slices.Backward(order) {
+		if len(wanted[shared]) == len(readers[shared]) {
+			shared.Plan = o.push(shared.Plan, simplifyConnective(plan.OpOr, wanted[shared]).Conjuncts())
+			_, readers = sharedPlans(o.query.Root) // an empty branch may have taken readers with it
+		}
+		if len(readers[shared]) > 0 {
+			walk(shared.Plan, collect)
+		}
+	}
+}
