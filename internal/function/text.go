@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -37,9 +38,11 @@ func addText(l *library) {
 	l.add("reverse", "The text backwards; accents stay on their letters.", rows1(text, text, reverse).safe())
 	l.add("repeat", "The text or list a number of times.", rows2(text, bigint, text, repeat), rows2(blob, bigint, blob, repeat),
 		rows2(anyList, bigint, anyList, repeatList).then(pickElements).bound(typeOfFirst))
-	l.add("||", "Joins two texts, BLOBs or lists; NULL if either is.", kernel(takes(anything, anything), anything, concatenate).bound(bindConcat).safe())
+	l.add("||", "Joins two texts, BLOBs or lists; NULL if either is.",
+		kernel(takes(text, text), text, concatenate).safe(), kernel(takes(blob, blob), blob, concatenate).safe(),
+		kernel(takes(anyList, anyList), anyList, concatenateLists).bound(unified), macro(takes(anything, anything), text, bindConcat))
 	l.add("concat", "Joins texts or lists, skipping NULLs.",
-		kernel(takes(anything, anything), anything, concatenate).bound(bindConcat).repeating().seeingNulls().safe())
+		kernel(takes(anything, anything), text, concatenate).bound(bindConcat).repeating().seeingNulls().safe())
 	l.add("concat_ws", "Joins texts with the first between them, skipping NULLs.",
 		rows0(takes(text, anything, anything), text, concatWithSeparator).repeating().seeingNulls().safe().
 			bound(func(call *plan.Expr) (*plan.Expr, error) { return castEach(call, text) }))
@@ -239,28 +242,13 @@ func repeat(c *state, s []byte, times int64) vector.Str {
 }
 
 func bindConcat(call *plan.Expr) (*plan.Expr, error) {
-	isOperator := call.Name == "||"
-	count := func(kind vector.Kind) (n int) {
-		for _, arg := range call.Args {
-			if arg.Type.Kind == kind {
-				n++
-			}
-		}
-		return n
-	}
 	switch {
-	case isOperator && count(vector.KindNull) > 0:
-		return nullOf(vector.Null), nil
-	case count(vector.KindList) > 0 && isOperator:
-		return Resolve("list_concat_strict", call.Args)
-	case count(vector.KindList) > 0:
+	case !slices.ContainsFunc(call.Args, func(arg *plan.Expr) bool { return arg.Type.Kind == vector.KindList }):
+		return castEach(call, text)
+	case call.Name == "concat":
 		return Resolve("list_concat", call.Args)
-	case isOperator && count(vector.KindBlob) == 2:
-		call.Type = blob
-	default:
-		call.Type = text
 	}
-	return castEach(call, call.Type)
+	return nil, sqlerr.New(sqlerr.TypeMismatch, "|| cannot join %s and %s; make both lists, or both texts", call.Args[0].Type, call.Args[1].Type)
 }
 
 func concatenate(c *state) {

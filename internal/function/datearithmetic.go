@@ -1,0 +1,132 @@
+package function
+
+import (
+	"math"
+
+	"github.com/braid/braid/asm"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+func addDateArithmetic(l *library) {
+	l.add("+ date_add", "Adds days to a date, a time to a date, or an interval to a date, time, timestamp or interval.",
+		append(moving(1), swapped(integer, date, date), swapped(interval, date, stamp), swapped(interval, stamp, stamp),
+			swapped(interval, stampTZ, stampTZ), swapped(interval, clock, clock), swapped(clock, date, stamp),
+			rows2(date, clock, stamp, func(c *state, day, micros int64) int64 {
+				return c.moved(vector.KindDate, day, vector.Period{Micros: micros}, 1)
+			}))...)
+	l.add("-", "Subtracts days, an interval, or one date or timestamp from another; or negates an interval.",
+		append(moving(-1),
+			pure2(date, date, bigint, func(a, b int32) int64 { return int64(a) - int64(b) }),
+			rows2(stamp, stamp, interval, elapsed), rows2(stampTZ, stampTZ, interval, elapsed),
+			rows1(interval, interval, func(c *state, p vector.Period) vector.Period { return c.times(p, -1) }))...)
+	l.add("*", "Multiplies an interval.",
+		rows2(interval, bigint, interval, (*state).times), swapped(bigint, interval, interval),
+		rows2(interval, double, interval, func(c *state, p vector.Period, factor float64) vector.Period {
+			return c.scaled(p, func(x float64) float64 { return x * factor })
+		}), swapped(double, interval, interval))
+	l.add("/", "Divides an interval.", rows2(interval, double, interval, func(c *state, p vector.Period, divisor float64) vector.Period {
+		if divisor == 0 {
+			c.fail("22012", "division by zero: an interval cannot be divided by 0")
+		}
+		return c.scaled(p, func(x float64) float64 { return x / divisor })
+	}))
+	l.add("age", "The years, months, days and time from the second timestamp to the first.",
+		rows2(stamp, stamp, interval, age), rows2(stampTZ, stampTZ, interval, age))
+}
+
+// moving is addition for the sign 1, and subtraction for -1.
+func moving(sign int64) []overload {
+	byInterval := func(t, result vector.Type) overload {
+		kind := t.Kind
+		return rows2(t, interval, result, func(c *state, x int64, p vector.Period) int64 { return c.moved(kind, x, p, sign) })
+	}
+	return []overload{
+		rows2(date, integer, date, func(c *state, day, n int32) int32 {
+			if _, finite := momentOf(vector.KindDate, int64(day)); !finite {
+				return day
+			}
+			return c.dateOf(int64(day) + sign*int64(n))
+		}).unless(func(c *state) bool { return movedByConstant(c, sign) }).costing(2),
+		byInterval(stamp, stamp), byInterval(date, stamp), byInterval(stampTZ, stampTZ),
+		pure2(clock, interval, clock, func(micros int64, p vector.Period) int64 {
+			return floorMod(micros+sign*(p.Micros%microsPerDay), microsPerDay)
+		}),
+		rows2(interval, interval, interval, func(c *state, p, q vector.Period) vector.Period {
+			return c.periodOf(int64(p.Months)+sign*int64(q.Months), int64(p.Days)+sign*int64(q.Days), c.mulAdd(sign, q.Micros, p.Micros))
+		}),
+	}
+}
+
+// movedByConstant adds days without a check for each row, when the bounds show that none is needed.
+func movedByConstant(c *state, sign int64) bool {
+	days := c.constant(1)
+	if days == nil {
+		return false
+	}
+	n, b := sign*days.Int.Int64(), c.args[0].IntBounds()
+	if max(b.Max, b.Max+n, n) >= infiniteDate || min(b.Min, b.Min+n, n) <= -infiniteDate {
+		return false
+	}
+	asm.MulAdd(results[int32](c), column[int32](c, 0), 1, int32(n))
+	c.out.Bounds = vector.Bounds{Min: b.Min + n, Max: b.Max + n, Known: true}
+	return true
+}
+
+// moved returns the TIMESTAMP that is an interval after or before a date or timestamp.
+func (c *state) moved(kind vector.Kind, x int64, p vector.Period, sign int64) int64 {
+	m, finite := momentOf(kind, x)
+	if !finite {
+		return int64(signOf(x)) * infiniteStamp
+	}
+	if p.Months != 0 {
+		m = m.plusMonths(sign * int64(p.Months))
+	}
+	m.days += sign * (int64(p.Days) + p.Micros/microsPerDay)
+	m.micros += sign * (p.Micros % microsPerDay)
+	return c.stampOf(m)
+}
+
+func elapsed(c *state, to, from int64) vector.Period {
+	if !isFiniteStamp(to) || !isFiniteStamp(from) {
+		c.fail(sqlerr.InvalidParameter, "infinite timestamps cannot be subtracted")
+	}
+	micros := c.mulAdd(-1, from, to)
+	return c.periodOf(0, micros/microsPerDay, micros%microsPerDay)
+}
+
+func (c *state) times(p vector.Period, n int64) vector.Period {
+	return c.periodOf(c.mulAdd(int64(p.Months), n, 0), c.mulAdd(int64(p.Days), n, 0), c.mulAdd(p.Micros, n, 0))
+}
+
+// scaled scales each field, and hands fractions down: those of a month as 30 days, those of a day as 24 hours.
+func (c *state) scaled(p vector.Period, scale func(float64) float64) vector.Period {
+	const secondsPerDay = 86400
+	tidy := func(x float64) float64 { return math.RoundToEven(x*1e6) / 1e6 }
+	months, monthRest := math.Modf(scale(float64(p.Months)))
+	days, dayRest := math.Modf(scale(float64(p.Days)))
+	moreDays, moreRest := math.Modf(tidy(monthRest * 30))
+	seconds := tidy((dayRest + moreRest) * secondsPerDay)
+	carried := math.Trunc(seconds / secondsPerDay)
+	seconds -= carried * secondsPerDay
+	return c.periodOf(c.whole(months), c.whole(days+moreDays+carried), c.whole(scale(float64(p.Micros))+seconds*1e6))
+}
+
+func age(c *state, to, from int64) vector.Period {
+	if !isFiniteStamp(to) || !isFiniteStamp(from) {
+		c.null()
+		return vector.Period{}
+	}
+	if to < from {
+		return c.times(age(c, from, to), -1)
+	}
+	late, early := momentAt(to), momentAt(from)
+	months, days, micros := late.months()-early.months(), late.day()-early.day(), late.micros-early.micros
+	if micros < 0 {
+		days, micros = days-1, micros+microsPerDay
+	}
+	if days < 0 {
+		months, days = months-1, days+monthLength(early.months())
+	}
+	return c.periodOf(months, days, micros)
+}

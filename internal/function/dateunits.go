@@ -1,0 +1,167 @@
+package function
+
+import (
+	"strings"
+
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+func addDateUnits(l *library) {
+	l.add("date_trunc datetrunc", "Cuts off all that is smaller than a unit.",
+		truncating(stamp, stamp), truncating(date, stamp), truncating(stampTZ, stampTZ), rows2(text, interval, interval, truncatePeriod))
+	l.add("date_diff datediff", "The number of a unit's boundaries from the first moment to the second.", counting(boundaries)...)
+	l.add("date_sub datesub", "The number of whole units from the first moment to the second.", counting(wholeUnits)...)
+	var buckets []overload
+	for _, t := range []vector.Type{stamp, date, stampTZ} {
+		buckets = append(buckets, bucketing(interval, t), bucketing(interval, t, t), bucketing(interval, t, interval))
+	}
+	l.add("time_bucket", "The start of the bucket of a width that holds the moment; a third argument is an origin or an offset.", buckets...)
+}
+
+func unitNamed(name string) (*part, error) {
+	if strings.EqualFold(name, "epoch") {
+		name = "second"
+	}
+	p, err := partNamed(name)
+	if err == nil && p.months == 0 && p.micros == 0 {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "%q is not a unit of time, as year, day and second are", name)
+	}
+	return p, err
+}
+
+func (p *part) isISOYear() bool { return p.months == 12 && p.ofPeriod == nil }
+
+func truncating(t, result vector.Type) overload {
+	kind := t.Kind
+	return rows2(text, t, result, func(c *state, name []byte, x int64) int64 {
+		unit := prepared(c, name, unitNamed)
+		m, finite := momentOf(kind, x)
+		if unit == nil || !finite {
+			return int64(signOf(x)) * infiniteStamp
+		}
+		return c.stampOf(unit.truncate(m))
+	})
+}
+
+func (p *part) truncate(m moment) moment {
+	switch {
+	case p.isISOYear():
+		return moment{days: m.days - m.isoWeekday() + 1 - 7*(m.isoWeek()-1)}
+	case p.months >= 12:
+		return moment{days: daysOf(m.year()/(p.months/12)*(p.months/12), 1, 1)}
+	case p.months > 0:
+		return moment{days: monthStart(floorDiv(m.months(), p.months) * p.months)}
+	case p.micros > microsPerDay:
+		return moment{days: m.days - m.isoWeekday() + 1}
+	}
+	return moment{m.days, m.micros - m.micros%p.micros}
+}
+
+func truncatePeriod(c *state, name []byte, p vector.Period) vector.Period {
+	switch unit := prepared(c, name, unitNamed); {
+	case unit == nil:
+	case unit.months > 0:
+		p = vector.Period{Months: p.Months - p.Months%int32(unit.months)}
+	case unit.micros >= microsPerDay:
+		p.Days, p.Micros = p.Days-p.Days%int32(unit.micros/microsPerDay), 0
+	default:
+		p.Micros -= p.Micros % unit.micros
+	}
+	return p
+}
+
+func counting(count func(c *state, unit *part, from, to moment) int64) []overload {
+	of := func(t vector.Type) overload {
+		kind := t.Kind
+		return rows3(text, t, t, bigint, func(c *state, name []byte, a, b int64) int64 {
+			from, fromFinite := momentOf(kind, a)
+			to, toFinite := momentOf(kind, b)
+			switch unit := prepared(c, name, unitNamed); {
+			case unit == nil:
+			case kind == vector.KindTime && !unit.ofTime:
+				c.fail(sqlerr.InvalidParameter, "TIME has no part %q", name)
+			case fromFinite && toFinite:
+				return count(c, unit, from, to)
+			default:
+				c.null()
+			}
+			return 0
+		})
+	}
+	return eachMoment(of, of(clock))
+}
+
+func boundaries(c *state, unit *part, from, to moment) int64 {
+	switch {
+	case unit.isISOYear():
+		return to.isoYear() - from.isoYear()
+	case unit.months >= 12:
+		return to.year()/(unit.months/12) - from.year()/(unit.months/12)
+	case unit.months > 0:
+		return floorDiv(to.months(), unit.months) - floorDiv(from.months(), unit.months)
+	case unit.micros >= microsPerDay:
+		return (to.days - from.days) / (unit.micros / microsPerDay)
+	}
+	return c.mulAdd(to.days-from.days, microsPerDay/unit.micros, to.micros/unit.micros-from.micros/unit.micros)
+}
+
+func wholeUnits(c *state, unit *part, from, to moment) int64 {
+	switch {
+	case to.before(from):
+		return -wholeUnits(c, unit, to, from)
+	case unit.months == 0:
+		return c.mulAdd(to.days-from.days, microsPerDay, to.micros-from.micros) / unit.micros
+	}
+	months := to.months() - from.months()
+	if to.before(from.plusMonths(months)) {
+		months--
+	}
+	return months / unit.months
+}
+
+func bucketing(params ...vector.Type) overload {
+	kind := params[1].Kind
+	return kernel(params, params[1], func(c *state) {
+		widths, in, out := column[vector.Period](c, 0), column[int64](c, 1), results[int64](c)
+		for c.row = 0; c.row < c.n && c.err == nil; c.row++ {
+			out[c.row] = bucket(c, kind, widths[c.row], in[c.row])
+		}
+	}).costing(20)
+}
+
+func bucket(c *state, kind vector.Kind, width vector.Period, x int64) int64 {
+	const firstMondayOf2000, firstDayOf2000 = 10959, 10957
+	months, length := int64(width.Months), c.lengthOf(width)
+	if length <= 0 || months != 0 && (width.Days != 0 || width.Micros != 0) {
+		c.fail(sqlerr.InvalidParameter, "the width of a bucket must be positive, and either months alone or days and time")
+		return 0
+	}
+	if _, finite := momentOf(kind, x); !finite {
+		return x
+	}
+	origin := moment{days: firstMondayOf2000}
+	if months != 0 {
+		origin.days = firstDayOf2000
+	}
+	var offset vector.Period
+	if len(c.args) > 2 && c.args[2].Type.Kind == vector.KindInterval {
+		offset = c.args[2].Value(c.row).Period()
+	} else if len(c.args) > 2 {
+		var finite bool
+		if origin, finite = momentOf(kind, c.intArg(2)); !finite {
+			c.null()
+			return 0
+		}
+	}
+	if x = c.moved(kind, x, offset, -1); months != 0 {
+		at := momentAt(x).months()
+		x = c.stampOf(moment{days: monthStart(at - floorMod(at-origin.months(), months))})
+	} else {
+		x = c.mulAdd(-1, floorMod(c.mulAdd(-1, c.stampOf(origin)%length, x), length), x)
+	}
+	if x = c.moved(vector.KindTimestamp, x, offset, 1); kind == vector.KindDate {
+		return momentAt(x).days
+	}
+	return x
+}
