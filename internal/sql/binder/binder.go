@@ -29,7 +29,8 @@ import (
 const (
 	MaxColumns   = 1 << 16
 	maxDepth     = 5 * parser.MaxDepth
-	maxExpansion = 1 << 22 // nodes
+	maxExpansion = 1 << 21 // nodes
+	queryWeight  = 64      // how many nodes a query counts as
 )
 
 // Catalog finds what a statement names.

@@ -13,6 +13,9 @@ import (
 )
 
 func (b *binder) query(q *ast.Query, outer *scope) (r relation) {
+	if b.repeating > 0 {
+		b.grow(q, queryWeight)
+	}
 	if b.enter(q) {
 		ctes := b.ctes
 		b.declare(q, outer)

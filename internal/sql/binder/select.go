@@ -218,7 +218,7 @@ func (b *binder) outputColumn(e ast.Expr, s *scope, clause string) *plan.Expr {
 	i := b.ordinal(e, blk.visible, clause)
 	switch e := e.(type) {
 	case *ast.Literal:
-		if i < 0 && clause == "ORDER BY" && e.Kind != ast.Bool {
+		if i < 0 && clause == "ORDER BY" {
 			b.mistake(e, sqlerr.Syntax, "ORDER BY a constant has no effect; a column's name goes in double quotes")
 		}
 	case *ast.Positional:

@@ -1,0 +1,164 @@
+package binder
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/sql/parser"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// testCatalog holds the tables and views that CREATE statements declare. Its tables have no rows.
+type testCatalog map[string]Relation
+
+type testTable struct {
+	logical.Table
+	fields []vector.Field
+}
+
+func (t testTable) Fields() []vector.Field { return t.fields }
+
+func (c testCatalog) Relation(name []string, _ *Version) (Relation, error) {
+	if r, ok := c[strings.ToLower(name[len(name)-1])]; ok {
+		return r, nil
+	}
+	return Relation{}, sqlerr.New(sqlerr.UndefinedTable, "there is no table %q", name)
+}
+
+func (c testCatalog) TableFunction(name string, _ []vector.Value, _ map[string]vector.Value) (logical.Table, error) {
+	return testTable{fields: []vector.Field{{Name: name, Type: vector.BigInt}}}, nil
+}
+
+const testSchema = `
+	create table t (a int, b bigint default 7, s varchar);
+	create table u (a bigint, D date, l int[], p struct(x int, y struct(z double)));
+	create view v (n) as select a, s from t;
+	create view broken as select gone from t;
+	create view circle as from circle`
+
+func newCatalog(t testing.TB, schema string) testCatalog {
+	statements, err := parser.Parse(schema)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := testCatalog{}
+	for _, s := range statements {
+		switch s := s.(type) {
+		case *ast.CreateView:
+			c[s.Name.Name] = Relation{View: s.Query, ViewColumns: s.Columns}
+		case *ast.CreateTable:
+			var table testTable
+			var defaults []ast.Expr
+			for _, def := range s.Columns {
+				typ, err := new(Binder).Type(def.Type)
+				if err != nil {
+					t.Fatal(err)
+				}
+				table.fields, defaults = append(table.fields, vector.Field{Name: def.Name, Type: typ}), append(defaults, def.Default)
+			}
+			c[s.Name.Name] = Relation{Table: table, Defaults: defaults}
+		}
+	}
+	return c
+}
+
+func bindText(b *Binder, sql string) (*logical.Query, error) {
+	statements, err := parser.Parse(sql)
+	if err != nil || len(statements) == 0 {
+		return nil, err
+	}
+	table := b.Catalog.(testCatalog)["t"]
+	switch s := statements[0].(type) {
+	case *ast.QueryStatement:
+		return b.Query(s.Query)
+	case *ast.Insert:
+		return b.Insert(s, table, s.Branch != "")
+	case *ast.Update:
+		return b.Update(s, table)
+	case *ast.Delete:
+		return b.Delete(s, table)
+	}
+	return nil, nil
+}
+
+// checkPlan fails unless every column that a node reads comes, with that type, from its inputs or from
+// the left side of a dependent join around it.
+func checkPlan(t *testing.T, node logical.Node, outer []logical.Column) {
+	visible := slices.Clone(outer)
+	for i, input := range node.Inputs() {
+		if join, ok := node.(*logical.Join); ok && join.Dependent && i == 1 {
+			checkPlan(t, *input, visible)
+		} else {
+			checkPlan(t, *input, outer)
+		}
+		visible = append(visible, (*input).Output()...)
+	}
+	var read []*plan.Expr
+	for _, place := range node.Exprs() {
+		read = append(read, *place)
+	}
+	switch node := node.(type) {
+	case *logical.SharedRef:
+		checkPlan(t, node.Shared.Plan, nil)
+	case *logical.SetOp:
+		read = refs(slices.Concat(node.Sources...))
+	case *logical.Recursive:
+		read = refs(slices.Concat(node.Sources[:]...))
+	case *logical.Project:
+		if !slices.EqualFunc(node.Columns, node.Values, func(c logical.Column, e *plan.Expr) bool { return c.Type.Equal(e.Type) }) {
+			t.Errorf("a Project's values do not have the types of %v", node.Columns)
+		}
+	}
+	checkReads(t, read, visible)
+}
+
+func checkReads(t *testing.T, read []*plan.Expr, visible []logical.Column) {
+	for _, e := range read {
+		e.Walk(func(e *plan.Expr) bool {
+			if e.Op == plan.OpColumn && !slices.ContainsFunc(visible, func(c logical.Column) bool { return c.ID == e.Column && c.Type.Equal(e.Type) }) {
+				t.Errorf("the column %q (%d) is read where it is not in sight", e.Name, e.Column)
+			}
+			return true
+		})
+	}
+}
+
+func checkQuery(t *testing.T, q *logical.Query) {
+	checkPlan(t, q.Root, nil)
+	checkReads(t, refs(q.Result), q.Root.Output())
+}
+
+// shape prints a plan's nodes, leaving out Projects.
+func shape(node logical.Node) string {
+	var inputs []string
+	for _, input := range node.Inputs() {
+		inputs = append(inputs, shape(*input))
+	}
+	name := strings.TrimPrefix(fmt.Sprintf("%T", node), "*logical.")
+	switch node := node.(type) {
+	case *logical.Project:
+		return inputs[0]
+	case *logical.Join:
+		if name = strings.Fields("Inner Left Right Full Semi Anti RightSemi RightAnti Mark Single")[node.Kind]; node.Dependent {
+			name += "*"
+		}
+	}
+	if inputs == nil {
+		return name
+	}
+	return name + "(" + strings.Join(inputs, " ") + ")"
+}
+
+func header(q *logical.Query) string {
+	var columns []string
+	for _, c := range q.Result {
+		columns = append(columns, c.Name+" "+c.Type.String())
+	}
+	return strings.Join(columns, ", ")
+}
