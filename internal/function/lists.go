@@ -237,7 +237,6 @@ func series(inclusive bool) []overload {
 	numbers := vector.ListOf(bigint)
 	store := func(c *state) {
 		copy(vector.Make[int64](c.out.Children[0], c.call.Type.Element(), len(c.numbers)), c.numbers)
-		c.numbers = c.numbers[:0]
 	}
 	ofStamps := func(t vector.Type) overload {
 		return rows3(t, t, interval, vector.ListOf(t), func(c *state, from, to int64, step vector.Period) vector.Span {

@@ -150,7 +150,7 @@ func Compile(call *plan.Expr) (Kernel, error) {
 	c := &state{call: call, scratch: make([]scratch, len(call.Args))}
 	return func(out *vector.Vector, args []*vector.Vector, n int) error {
 		c.out, c.args, c.n, c.err = out, args, n, nil
-		c.picks, c.pieces, c.absent = c.picks[:0], c.pieces[:0], c.absent[:0]
+		c.picks, c.pieces, c.absent, c.numbers = c.picks[:0], c.pieces[:0], c.absent[:0], c.numbers[:0]
 		o.run(c)
 		if out.Layout <= vector.LayoutInt128 && out.Layout > call.Type.Layout() && c.err == nil {
 			out.Flatten()
