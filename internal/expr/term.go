@@ -99,6 +99,13 @@ func (c *compiler) intern(t *term) *term {
 			t.only = nil
 		}
 	}
+	if t.Op != plan.OpAnd {
+		// A range test skips the casts around its operand, and with them their errors.
+		if r, ok := rangeOf(t.Expr); ok {
+			t.traits = c.term(r.operand).traits
+			t.cost++
+		}
+	}
 	for _, other := range c.byKey[key] {
 		if other.Type.Equal(t.Type) && slices.Equal(other.operands, t.operands) && (t.Op != plan.OpConstant || other.Equal(t.Expr)) {
 			return other
