@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/binder"
+	"github.com/braid/braid/sqlerr"
+)
+
+// execution is one statement on its way. It is also the binder's Catalog.
+type execution struct {
+	db       *Database
+	session  *Session
+	ctx      context.Context
+	settings settings
+	snapshot *catalog.Snapshot
+	binder   binder.Binder
+	script   string
+
+	explanation *explanation // nil unless the statement is under EXPLAIN
+	viewUses    int
+	listingView bool // it binds a view only to list its columns
+}
+
+func (x *execution) run(stmt Statement, args Args) (*Result, error) {
+	if err := checkArgs(stmt.Params(), args); err != nil {
+		return nil, err
+	}
+	x.script, x.binder.Params = stmt.script, args
+	result, err := x.dispatch(stmt.tree)
+	if err != nil {
+		return nil, located(err, stmt.script)
+	}
+	return result, nil
+}
+
+func checkArgs(params []string, args Args) error {
+	for _, name := range params {
+		if _, given := args[name]; !given {
+			return sqlerr.New(sqlerr.InvalidParameter, "the parameter $%s has no value", name)
+		}
+	}
+	if len(args) > len(params) {
+		for name := range args {
+			if !slices.Contains(params, name) {
+				return sqlerr.New(sqlerr.InvalidParameter, "a value was given for $%s, but the statement has no such parameter", name)
+			}
+		}
+	}
+	return nil
+}
+
+func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
+	switch s := tree.(type) {
+	case *ast.QueryStatement:
+		return x.query(s.Query)
+	case *ast.Insert:
+		return counted(x.insert(s))
+	case *ast.Update:
+		return counted(x.update(s))
+	case *ast.Delete:
+		return counted(x.delete(s))
+	case *ast.CopyTo:
+		return counted(x.copyTo(s))
+	case *ast.CopyFrom:
+		return counted(x.copyFrom(s))
+	case *ast.CreateTable:
+		rows, err := x.createTable(s)
+		if s.Query == nil {
+			return done(err)
+		}
+		return counted(rows, err)
+	case *ast.CreateView:
+		return done(x.createView(s))
+	case *ast.CreateSchema:
+		return done(x.createSchema(s))
+	case *ast.Drop:
+		return done(x.drop(s))
+	case *ast.Alter:
+		return done(x.alter(s))
+	case *ast.Set:
+		return done(x.set(s))
+	case *ast.Use:
+		return done(x.use(s))
+	case *ast.Explain:
+		return x.explain(s)
+	case *ast.Prepare:
+		return done(x.prepare(s))
+	case *ast.Execute:
+		return x.execute(s)
+	case *ast.Deallocate:
+		return done(x.deallocate(s))
+	case *ast.Vacuum:
+		if s.Table == nil {
+			return done(nil) // statistics are always fresh, and unused rows are freed at once
+		}
+		return nil, at(sqlerr.Unsupported("VACUUM TABLE"), s.Table)
+	case *ast.Transaction:
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s is not supported; each statement is a transaction of its own", strings.ToUpper(s.Kind)).At(s.Start)
+	case *ast.CreateBranch:
+		return nil, sqlerr.Unsupported("CREATE BRANCH").At(s.Start)
+	}
+	return nil, sqlerr.Unsupported("this statement").At(tree.Origin().Start)
+}
+
+// refresh moves on to the newest state of the catalog.
+func (x *execution) refresh() {
+	old := x.snapshot
+	x.snapshot = x.db.catalog.Pin()
+	x.db.catalog.Unpin(old)
+}

@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/format/parquet"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+var (
+	formatsByExtension = map[string]string{
+		".parquet": "parquet", ".parq": "parquet", ".pq": "parquet", ".csv": "csv", ".tsv": "csv",
+		".json": "json", ".jsonl": "json", ".ndjson": "json", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow",
+	}
+	formatsByFunction = map[string]string{
+		"read_parquet": "parquet", "parquet_scan": "parquet", "read_csv": "csv", "read_csv_auto": "csv",
+		"read_json": "json", "read_json_auto": "json", "read_ndjson": "json", "read_arrow": "arrow", "iceberg_scan": "iceberg",
+	}
+)
+
+// formatOf returns the format that a file's name suggests, or "".
+func formatOf(file string) string {
+	file = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(file), ".gz"), ".zst")
+	return formatsByExtension[path.Ext(file)]
+}
+
+func (x *execution) openFiles(format string, patterns []string, options map[string]vector.Value) (logical.Table, error) {
+	if format != "parquet" {
+		return nil, sqlerr.Unsupported("reading %s files", strings.ToUpper(format))
+	}
+	table, err := parquet.Open(x.ctx, patterns, options)
+	if err != nil {
+		return nil, err
+	}
+	return table, nil
+}
+
+// TableFunction serves the functions in FROM whose arguments are constants.
+func (x *execution) TableFunction(name string, args []vector.Value, options map[string]vector.Value) (logical.Table, error) {
+	if name == "range" || name == "generate_series" {
+		if len(options) > 0 {
+			return nil, sqlerr.New(sqlerr.UndefinedFunction, "%s takes no named arguments", name)
+		}
+		return catalog.Series(name, args)
+	}
+	format, found := formatsByFunction[name]
+	if !found {
+		known := slices.AppendSeq([]string{"range", "generate_series", "unnest"}, maps.Keys(formatsByFunction))
+		return nil, sqlerr.New(sqlerr.UndefinedFunction, "the table function %q does not exist%s", name, suggest.Hint(name, known))
+	}
+	paths := args
+	if len(args) == 1 && args[0].Type.Kind == vector.KindList {
+		paths = args[0].Items
+	}
+	var patterns []string
+	for _, p := range paths {
+		if p.Type.Kind == vector.KindVarchar && !p.Null {
+			patterns = append(patterns, p.Text)
+		}
+	}
+	if len(args) != 1 || len(paths) == 0 || len(patterns) != len(paths) {
+		return nil, sqlerr.New(sqlerr.UndefinedFunction, "%s takes one path or a list of paths, and then named options", name)
+	}
+	return x.openFiles(format, patterns, options)
+}

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+const informationSchema = "information_schema"
+
+// informationTable returns a table of information_schema, with those of the standard's columns that say something here.
+func (x *execution) informationTable(name string) (logical.Table, error) {
+	tables := map[string]func() *listing{"schemata": x.listSchemata, "tables": x.listTables, "columns": x.listColumns, "views": x.listViews}
+	list := tables[strings.ToLower(name)]
+	if list == nil {
+		return nil, sqlerr.New(sqlerr.UndefinedTable, "%s has no table %q%s", informationSchema, name, suggest.Hint(name, slices.Collect(maps.Keys(tables))))
+	}
+	return list().table(strings.ToLower(name)), nil
+}
+
+// visibleEntry is a table or a view, under the names that a user knows its database and schema by.
+type visibleEntry struct {
+	catalog.Entry
+	database, schema string
+}
+
+func (x *execution) visibleEntries() (visible []visibleEntry) {
+	for _, schema := range x.schemas() {
+		for _, entry := range x.snapshot.Entries(schema) {
+			visible = append(visible, visibleEntry{entry, databaseName, schema})
+		}
+	}
+	for _, entry := range x.snapshot.Entries(x.session.temp) {
+		visible = append(visible, visibleEntry{entry, tempName, catalog.DefaultSchema})
+	}
+	return visible
+}
+
+// columnsOf gives no columns for a view that no longer binds. A view over information_schema lists no views in turn.
+func (x *execution) columnsOf(entry catalog.Entry) []catalog.Column {
+	if entry.Table != nil {
+		return entry.Table.Definition.Columns
+	}
+	if x.listingView {
+		return nil
+	}
+	// The statement's own binder is in the middle of its work.
+	inner := &execution{db: x.db, session: x.session, ctx: x.ctx, settings: x.settings, snapshot: x.snapshot, listingView: true}
+	inner.binder.Catalog, inner.binder.Now = inner, x.binder.Now
+	columns, _ := inner.viewColumns(entry.View)
+	return columns
+}
+
+func (x *execution) listSchemata() *listing {
+	l := newListing("catalog_name schema_name schema_owner", nil)
+	for _, schema := range x.schemas() {
+		l.add(databaseName, schema, "braid")
+	}
+	l.add("system", informationSchema, "braid")
+	l.add(tempName, catalog.DefaultSchema, "braid")
+	return l
+}
+
+func (x *execution) listTables() *listing {
+	l := newListing("table_catalog table_schema table_name table_type is_insertable_into is_typed", nil)
+	for _, e := range x.visibleEntries() {
+		kind := "BASE TABLE"
+		if e.View != nil {
+			kind = "VIEW"
+		} else if e.database == tempName {
+			kind = "LOCAL TEMPORARY"
+		}
+		l.add(e.database, e.schema, e.Name.Name, kind, yesNo(e.Table != nil && !e.Table.Borrowed), "NO")
+	}
+	return l
+}
+
+func (x *execution) listViews() *listing {
+	l := newListing("table_catalog table_schema table_name view_definition check_option is_updatable is_insertable_into", nil)
+	for _, e := range x.visibleEntries() {
+		if e.View != nil {
+			l.add(e.database, e.schema, e.Name.Name, "CREATE VIEW "+ast.Quote(e.Name.Name)+" AS "+e.View.Text+";", "NONE", "NO", "NO")
+		}
+	}
+	return l
+}
+
+var binaryPrecisions = map[vector.Kind]int{
+	vector.KindTinyInt: 8, vector.KindSmallInt: 16, vector.KindInteger: 32, vector.KindBigInt: 64, vector.KindHugeInt: 128,
+	vector.KindFloat: 24, vector.KindDouble: 53,
+}
+
+func (x *execution) listColumns() *listing {
+	number := vector.Integer
+	l := newListing(`table_catalog table_schema table_name column_name ordinal_position column_default is_nullable data_type
+		character_maximum_length character_octet_length numeric_precision numeric_precision_radix numeric_scale datetime_precision`,
+		map[string]vector.Type{
+			"ordinal_position": number, "character_maximum_length": number, "character_octet_length": number,
+			"numeric_precision": number, "numeric_precision_radix": number, "numeric_scale": number, "datetime_precision": number,
+		})
+	for _, e := range x.visibleEntries() {
+		for i, c := range x.columnsOf(e.Entry) {
+			var precision, radix, scale any
+			if bits, found := binaryPrecisions[c.Type.Kind]; found {
+				precision, radix, scale = bits, 2, 0
+			} else if c.Type.Kind == vector.KindDecimal {
+				precision, radix, scale = int(c.Type.Precision), 10, int(c.Type.Scale)
+			}
+			l.add(e.database, e.schema, e.Name.Name, c.Name, i+1, nullIfEmpty(c.DefaultText), yesNo(!c.NotNull), c.Type.String(),
+				nil, nil, precision, radix, scale, nil)
+		}
+	}
+	return l
+}

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/binder"
+	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/sqlerr"
+)
+
+// As in DuckDB, the database is called memory, and temporary tables are in the schema main of a database called temp.
+const (
+	databaseName = "memory"
+	tempName     = "temp"
+	tempPrefix   = "\x00temp"
+	// maxViewUses bounds the work of one statement, and ends a cycle of views.
+	maxViewUses = 10_000
+)
+
+// schemaOf returns the schema that a name says, or "" if it says none.
+func (x *execution) schemaOf(n ast.Name) (string, error) {
+	database, schema := n.Catalog, n.Schema
+	if _, exists := x.snapshot.Schema(schema); database == "" && !exists && (strings.EqualFold(schema, databaseName) || strings.EqualFold(schema, tempName)) {
+		database, schema = schema, catalog.DefaultSchema
+	}
+	switch {
+	case strings.HasPrefix(strings.ToLower(schema), tempPrefix):
+		return "", x.noSchema(schema)
+	case database == "" || strings.EqualFold(database, databaseName):
+		return schema, nil
+	case strings.EqualFold(database, tempName) && strings.EqualFold(schema, catalog.DefaultSchema):
+		return x.session.temp, nil
+	}
+	return "", sqlerr.New(sqlerr.UndefinedObject, "the database %q does not exist; the only one is %q", database, databaseName)
+}
+
+// searched returns the schemas in which a name is looked for, in order.
+func (x *execution) searched(n ast.Name) ([]string, error) {
+	schema, err := x.schemaOf(n)
+	switch {
+	case schema == "":
+		return []string{x.session.temp, x.settings.schema, catalog.DefaultSchema}, err
+	case n.Catalog == "" && strings.EqualFold(n.Schema, catalog.DefaultSchema):
+		return []string{x.session.temp, schema}, nil
+	}
+	return []string{schema}, nil
+}
+
+// schemas lists the schemas that are not temporary.
+func (x *execution) schemas() []string {
+	return slices.DeleteFunc(x.snapshot.Schemas(), func(name string) bool { return strings.HasPrefix(name, tempPrefix) })
+}
+
+func (x *execution) noSchema(name string) error {
+	return sqlerr.New(sqlerr.UndefinedObject, "the schema %q does not exist%s", name, suggest.Hint(name, x.schemas()))
+}
+
+func (x *execution) lookup(s *catalog.Snapshot, n ast.Name) (catalog.Entry, bool) {
+	schemas, err := x.searched(n)
+	for i := 0; err == nil && i < len(schemas); i++ {
+		if entry, found := s.Find(catalog.Name{Schema: schemas[i], Name: n.Name}); found {
+			return entry, true
+		}
+	}
+	return catalog.Entry{}, false
+}
+
+// notFound says why lookup found nothing. The kind is "table" or "view".
+func (x *execution) notFound(kind string, n ast.Name) error {
+	schemas, err := x.searched(n)
+	if err != nil {
+		return err
+	}
+	var known []string
+	for _, schema := range append(x.schemas(), x.session.temp) {
+		near := slices.ContainsFunc(schemas, func(s string) bool { return strings.EqualFold(s, schema) })
+		for _, entry := range x.snapshot.Entries(schema) {
+			if near {
+				known = append(known, entry.Name.Name)
+			} else if strings.EqualFold(entry.Name.Name, n.Name) && schema != x.session.temp {
+				return sqlerr.New(sqlerr.UndefinedTable, "the %s %q does not exist here; did you mean %q?", kind, n.Name, schema+"."+entry.Name.Name)
+			}
+		}
+	}
+	if last := schemas[len(schemas)-1]; last != x.session.temp {
+		if _, exists := x.snapshot.Schema(last); !exists {
+			return x.noSchema(last)
+		}
+	}
+	return sqlerr.New(sqlerr.UndefinedTable, "the %s %q does not exist%s", kind, n.Name, suggest.Hint(n.Name, known))
+}
+
+// Relation finds a table, a view or a file.
+func (x *execution) Relation(parts []string, version *binder.Version) (binder.Relation, error) {
+	if version != nil {
+		return binder.Relation{}, sqlerr.Unsupported("AT %s", strings.ToUpper(version.Kind))
+	}
+	padded := append(make([]string, max(0, 3-len(parts)), 3), parts...)
+	n := ast.Name{Catalog: padded[0], Schema: padded[1], Name: padded[2]}
+	if entry, found := x.lookup(x.snapshot, n); found {
+		if entry.View == nil {
+			return relationOf(entry.Table), nil
+		}
+		if x.viewUses++; x.viewUses > maxViewUses {
+			return binder.Relation{}, sqlerr.New(sqlerr.LimitExceeded, "the view %q refers to itself, or the statement uses views more than %d times", n.Name, maxViewUses)
+		}
+		return binder.Relation{View: entry.View.Query, ViewColumns: entry.View.Columns}, nil
+	}
+	if strings.EqualFold(n.Schema, informationSchema) {
+		table, err := x.informationTable(n.Name)
+		return binder.Relation{Table: table}, err
+	}
+	file := strings.Join(parts, ".")
+	format := formatOf(file)
+	if format == "" && len(parts) == 1 && strings.ContainsAny(file, `/\*`) && path.Ext(file) == "" {
+		format = "parquet"
+	}
+	if format == "" {
+		return binder.Relation{}, x.notFound("table", n)
+	}
+	table, err := x.openFiles(format, []string{file}, nil)
+	return binder.Relation{Table: table}, err
+}
+
+func relationOf(t *catalog.Table) binder.Relation {
+	r := binder.Relation{Table: t, Defaults: make([]ast.Expr, len(t.Fields()))}
+	for i, column := range t.Definition.Columns {
+		r.Defaults[i] = column.Default
+	}
+	return r
+}
+
+// newName returns the full name of a table or view to be created.
+func (x *execution) newName(c ast.Create) (catalog.Name, error) {
+	schema, err := x.schemaOf(c.Name)
+	if c.Temporary && err == nil {
+		if schema != "" && schema != x.session.temp && !strings.EqualFold(schema, catalog.DefaultSchema) {
+			err = sqlerr.New(sqlerr.InvalidParameter, "a temporary table or view cannot be in the schema %q; leave the schema out", schema)
+		}
+		schema = x.session.temp
+	}
+	return catalog.Name{Schema: cmp.Or(schema, x.settings.schema), Name: c.Name.Name}, at(err, c.Name)
+}

@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"math/rand/v2"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/sql/lower"
+	"github.com/braid/braid/internal/sql/optimizer"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+func (x *execution) query(tree *ast.Query) (*Result, error) {
+	q, err := x.bind(tree)
+	if err != nil {
+		return nil, err
+	}
+	p, err := x.planQuery(q)
+	if err != nil {
+		return nil, err
+	}
+	if x.explanation != nil {
+		return done(x.runPlan(p, func(*vector.Batch) error { return nil }))
+	}
+	fields := make([]vector.Field, len(p.ResultTypes))
+	for i, t := range p.ResultTypes {
+		fields[i] = vector.Field{Name: p.ResultColumns[i], Type: t}
+	}
+	return &Result{Kind: Rows, Fields: fields, physical: p}, nil
+}
+
+func (x *execution) bind(tree *ast.Query) (*logical.Query, error) {
+	if table, err := x.introspect(tree); err != nil {
+		return nil, err
+	} else if table != nil {
+		return scanOf(table), nil
+	}
+	return x.binder.Query(tree)
+}
+
+// scanOf returns the query that reads all of a table.
+func scanOf(table logical.Table) *logical.Query {
+	scan, ids := &logical.Scan{Table: table}, new(logical.IDs)
+	for i, f := range table.Fields() {
+		scan.Columns, scan.Fields = append(scan.Columns, ids.New(f.Name, f.Type)), append(scan.Fields, i)
+	}
+	return &logical.Query{Root: scan, Result: append([]logical.Column(nil), scan.Columns...), IDs: ids}
+}
+
+func (x *execution) planQuery(q *logical.Query) (*plan.PhysicalPlan, error) {
+	return x.planWith(q, func(o lower.Options) (*plan.PhysicalPlan, error) { return lower.Query(q, o) })
+}
+
+func (x *execution) planWith(q *logical.Query, lowering func(lower.Options) (*plan.PhysicalPlan, error)) (*plan.PhysicalPlan, error) {
+	s := &x.settings
+	if err := optimizer.Optimize(q, optimizer.Options{Disabled: s.optimizerOff}); err != nil {
+		return nil, err
+	}
+	p, err := lowering(lower.Options{Nodes: x.db.ids, Distribution: s.joinDistribution})
+	if err != nil {
+		return nil, err
+	}
+	p.Settings = plan.Settings{Seed: s.hashSeed, BatchSize: s.batchSize, Workers: s.threads, JoinStrategy: s.joinStrategy, ForceSpill: s.forceSpill}
+	if !s.fixedSeed {
+		p.Settings.Seed = rand.Uint64()
+	}
+	return p, nil
+}
+
+// runPlan runs a plan to its end. Under EXPLAIN, the statement's first plan is the one that is shown.
+func (x *execution) runPlan(p *plan.PhysicalPlan, emit func(*vector.Batch) error) (err error) {
+	e := x.explanation
+	if e == nil || e.physical != nil {
+		_, err = x.db.gateway().Run(x.ctx, p, emit)
+		return err
+	}
+	if e.physical, p.Settings.Analyze = p, e.analyze; !e.analyze {
+		return errExplained
+	}
+	e.profile, err = x.db.gateway().Run(x.ctx, p, emit)
+	return err
+}
+
+// runWrite sends a query's rows to a sink, and gives the Writers' reports to collect.
+func (x *execution) runWrite(q *logical.Query, sink plan.SinkSpec, where lower.Placement, collect func(*vector.Batch) error) error {
+	p, err := x.planWith(q, func(o lower.Options) (*plan.PhysicalPlan, error) { return lower.Write(q, sink, where, o) })
+	if err != nil {
+		return err
+	}
+	return x.runPlan(p, collect)
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// Kind says what a statement returns.
+type Kind uint8
+
+// The kinds of result.
+const (
+	Nothing Kind = iota
+	Count        // the number of rows written, which is also the one cell
+	Rows
+)
+
+// Result is what a statement returns. It is for one goroutine.
+type Result struct {
+	Kind   Kind
+	Fields []vector.Field
+	Count  int64
+	// Document says that the one cell is a text of several lines, to be shown as it is.
+	Document bool
+
+	ready *vector.Batch // rows that are known already
+
+	// A query that has yet to run.
+	physical *plan.PhysicalPlan
+	db       *Database
+	ctx      context.Context
+	snapshot *catalog.Snapshot
+}
+
+func done(err error) (*Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Result{}, nil
+}
+
+func counted(rows int64, err error) (*Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	r := listed([]vector.Field{{Name: "Count", Type: vector.BigInt}}, [][]vector.Value{{vector.IntValue(vector.BigInt, rows)}})
+	r.Kind, r.Count = Count, rows
+	return r, nil
+}
+
+func listed(fields []vector.Field, rows [][]vector.Value) *Result {
+	b, cells := vector.NewBatch(len(fields)), make([]vector.Value, len(rows))
+	b.Len = len(rows)
+	for c, field := range fields {
+		for i, row := range rows {
+			cells[i] = row[c]
+		}
+		b.Columns[c].SetValues(field.Type, cells)
+	}
+	return &Result{Kind: Rows, Fields: fields, ready: b}
+}
+
+// Each runs the query, under the context that Session.Run was given, and closes the result. It calls emit with each
+// batch in order, one call at a time but from any goroutine, and the query waits for it. An error of emit ends the query.
+func (r *Result) Each(emit func(*vector.Batch) error) error {
+	defer r.Close()
+	if r.physical == nil {
+		if r.ready == nil || r.ready.Len == 0 {
+			return nil
+		}
+		return emit(r.ready)
+	}
+	err := r.db.guard(r.ctx, func(ctx context.Context) error {
+		_, err := r.db.gateway().Run(ctx, r.physical, func(b *vector.Batch) error {
+			if b.Len == 0 {
+				return nil
+			}
+			return emit(b)
+		})
+		return err
+	})
+	if err != nil {
+		return sqlerr.From(err)
+	}
+	return nil
+}
+
+// Close gives up the rows that were not read. It may be called again.
+func (r *Result) Close() {
+	if r.snapshot != nil {
+		r.db.catalog.Unpin(r.snapshot)
+	}
+	r.ready, r.physical, r.snapshot = nil, nil, nil
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/binder"
+	"github.com/braid/braid/internal/sql/lexer"
+	"github.com/braid/braid/internal/sql/parser"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// Statement is a parsed statement. It may run any number of times, in any session.
+type Statement struct {
+	script string
+	tree   ast.Statement
+}
+
+// Parse parses one statement of a script.
+func Parse(script string, span lexer.Span) (Statement, error) {
+	tree, err := parser.ParseSpan(script, span)
+	return Statement{script, tree}, located(err, script)
+}
+
+// Statements parses a script as it is iterated, so that the statements before a mistake can run.
+func Statements(script string) iter.Seq2[Statement, error] {
+	return func(yield func(Statement, error) bool) {
+		for span := range lexer.Split(script) {
+			if !yield(Parse(script, span)) {
+				return
+			}
+		}
+	}
+}
+
+// Params names the statement's parameters: "1", "2" and so on, or names in lower case.
+func (s Statement) Params() []string { return s.tree.Origin().Params }
+
+// Args gives values to parameters, by the names of Statement.Params.
+type Args = map[string]vector.Value
+
+// Session has settings, prepared statements and temporary tables of its own. It is safe for concurrent use.
+type Session struct {
+	db *Database
+	// temp is the schema of its temporary tables, under a name that SQL cannot create.
+	temp string
+
+	mu       sync.Mutex
+	closed   bool
+	settings settings
+	prepared map[string]Statement
+}
+
+// NewSession opens a session with the default settings.
+func (db *Database) NewSession() *Session {
+	return &Session{db: db, temp: fmt.Sprint(tempPrefix, db.lastSession.Add(1)), settings: defaultSettings, prepared: map[string]Statement{}}
+}
+
+// Close drops the session's temporary tables.
+func (s *Session) Close() {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	// This fails only when the database is closed, and the tables have then gone with it.
+	_ = s.db.guard(context.Background(), func(context.Context) error {
+		return s.db.catalog.Commit(func(c *catalog.Change) error {
+			c.RemoveSchema(s.temp)
+			return nil
+		})
+	})
+}
+
+// Run plans a query, or carries out any other statement. The caller reads or closes the result.
+func (s *Session) Run(ctx context.Context, stmt Statement, args Args) (*Result, error) {
+	var result *Result
+	err := s.with(ctx, func(x *execution) (err error) {
+		if result, err = x.run(stmt, args); err == nil && result.physical != nil {
+			result.db, result.ctx, result.snapshot, x.snapshot = s.db, ctx, x.snapshot, nil
+		}
+		return err
+	})
+	return result, err
+}
+
+// with gives work the surroundings of one statement.
+func (s *Session) with(ctx context.Context, work func(*execution) error) error {
+	return located(s.db.guard(ctx, func(ctx context.Context) error {
+		s.mu.Lock()
+		x, closed := &execution{db: s.db, session: s, ctx: ctx, settings: s.settings}, s.closed
+		s.mu.Unlock()
+		if closed {
+			return sqlerr.New(sqlerr.ConnectionFailure, "the session is closed")
+		}
+		x.binder, x.snapshot = binder.Binder{Catalog: x, Now: time.Now()}, s.db.catalog.Pin()
+		defer func() {
+			if x.snapshot != nil {
+				s.db.catalog.Unpin(x.snapshot)
+			}
+		}()
+		return work(x)
+	}), "")
+}

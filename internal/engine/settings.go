@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// settings belong to a session. The memory limit and the folder for spills belong to the database.
+type settings struct {
+	schema                         string
+	threads, batchSize             int // 0 is the default
+	joinDistribution, joinStrategy string
+	optimizerOff, forceSpill       bool
+	hashSeed                       uint64
+	fixedSeed                      bool
+}
+
+var defaultSettings = settings{schema: catalog.DefaultSchema, joinDistribution: "auto", joinStrategy: "auto"}
+
+// A setter applies a setting's value, which is "" for the default. It runs under the session's lock.
+type setter func(x *execution, s *settings, value string) error
+
+var setters = map[string]setter{
+	"threads": func(_ *execution, s *settings, value string) error { return setNumber(&s.threads, value, MaxThreads) },
+	"batch_size": func(_ *execution, s *settings, value string) error {
+		return setNumber(&s.batchSize, value, 8*vector.BatchSize)
+	},
+	"join_distribution": func(_ *execution, s *settings, value string) error {
+		return setChoice(&s.joinDistribution, value, "auto", "hash", "mirror")
+	},
+	"join_strategy": func(_ *execution, s *settings, value string) error {
+		return setChoice(&s.joinStrategy, value, "auto", "dense", "hash", "radix")
+	},
+	"optimizer": func(_ *execution, s *settings, value string) error {
+		on, err := parseSwitch(value, true)
+		s.optimizerOff = !on
+		return err
+	},
+	"force_spill": func(_ *execution, s *settings, value string) (err error) {
+		s.forceSpill, err = parseSwitch(value, false)
+		return err
+	},
+	"hash_seed": setHashSeed, "memory_limit": setMemoryLimit, "temp_directory": setTempDirectory, "schema": setSchema,
+
+	// These change answers, so only the value that Braid has is accepted.
+	"timezone":           only("utc", "etc/utc", "gmt", "z", "+00", "+00:00", "local"),
+	"default_order":      only("asc", "ascending"),
+	"default_null_order": only("nulls_last", "nulls last"),
+	"integer_division":   only("false"),
+}
+
+var settingAliases = map[string]string{
+	"worker_threads": "threads", "max_memory": "memory_limit", "search_path": "schema", "null_order": "default_null_order",
+}
+
+// ignoredSettings are DuckDB's, and change no answer that SQL promises.
+var ignoredSettings = strings.Fields(`preserve_insertion_order enable_progress_bar enable_progress_bar_print progress_bar_time
+	enable_object_cache enable_external_file_cache parquet_metadata_cache autoinstall_known_extensions autoload_known_extensions
+	checkpoint_threshold wal_autocheckpoint explain_output disabled_optimizers external_threads perfect_ht_threshold
+	force_compression debug_force_external allocator_background_threads`)
+
+func (x *execution) set(s *ast.Set) error {
+	name, value := s.Name, ""
+	if alias, found := settingAliases[name]; found {
+		name = alias
+	}
+	if setters[name] == nil && !slices.Contains(ignoredSettings, name) {
+		return at(sqlerr.New(sqlerr.UndefinedObject, "the setting %q does not exist%s", name, suggest.Hint(name, slices.Collect(maps.Keys(setters)))), s)
+	}
+	if s.Value != nil {
+		constant, err := x.binder.Constant(s.Value)
+		if err != nil {
+			return err
+		}
+		value = cast.Text(constant)
+	}
+	if setters[name] == nil {
+		return nil
+	}
+	return at(x.apply(name, value), s)
+}
+
+func (x *execution) apply(name, value string) error {
+	x.session.mu.Lock()
+	defer x.session.mu.Unlock()
+	changed := x.session.settings
+	if err := setters[name](x, &changed, value); err != nil {
+		return sqlerr.New(sqlerr.From(err).Code, "cannot set %s: %w", name, err)
+	}
+	x.session.settings = changed
+	return nil
+}
+
+func (x *execution) use(s *ast.Use) error {
+	name, err := schemaName(s.Name)
+	if err != nil {
+		return err
+	}
+	if _, exists := x.snapshot.Schema(name); !exists && strings.EqualFold(name, databaseName) {
+		name = catalog.DefaultSchema
+	}
+	return at(x.apply("schema", name), s.Name)
+}
+
+func setNumber(to *int, value string, most int) (err error) {
+	if *to, err = strconv.Atoi(value); value != "" && (err != nil || *to < 1 || *to > most) {
+		return sqlerr.New(sqlerr.InvalidParameter, "%q is not a whole number from 1 to %d", value, most)
+	}
+	return nil
+}
+
+// setChoice takes the first of the choices as the default.
+func setChoice(to *string, value string, choices ...string) error {
+	if *to = strings.ToLower(value); value == "" {
+		*to = choices[0]
+	}
+	if !slices.Contains(choices, *to) {
+		return sqlerr.New(sqlerr.InvalidParameter, "%q is not one of %s", value, strings.Join(choices, ", "))
+	}
+	return nil
+}
+
+func parseSwitch(value string, byDefault bool) (bool, error) {
+	switch strings.ToLower(value) {
+	case "":
+		return byDefault, nil
+	case "on", "true", "1":
+		return true, nil
+	case "off", "false", "0":
+		return false, nil
+	}
+	return false, sqlerr.New(sqlerr.InvalidParameter, "%q is neither on nor off", value)
+}
+
+func only(spellings ...string) setter {
+	return func(_ *execution, _ *settings, value string) error {
+		if value != "" && !slices.Contains(spellings, strings.ToLower(value)) {
+			return sqlerr.New(sqlerr.FeatureNotSupported, "%q is not supported, only %s is", value, strings.ToUpper(spellings[0]))
+		}
+		return nil
+	}
+}
+
+func setHashSeed(_ *execution, s *settings, value string) (err error) {
+	s.hashSeed, err = strconv.ParseUint(value, 10, 64)
+	if s.fixedSeed = err == nil; !s.fixedSeed && value != "" && !strings.EqualFold(value, "random") {
+		return sqlerr.New(sqlerr.InvalidParameter, "%q is neither 'random' nor a whole number from 0 to %d", value, uint64(math.MaxUint64))
+	}
+	return nil
+}
+
+func setMemoryLimit(x *execution, _ *settings, value string) (err error) {
+	limit := x.db.options.MemoryLimit
+	if value == "-1" || strings.EqualFold(value, "none") {
+		limit = 0
+	} else if value != "" {
+		if limit, err = ParseSize(value); err != nil {
+			return err
+		}
+	}
+	x.db.pool.SetLimit(limit)
+	return nil
+}
+
+func setTempDirectory(x *execution, _ *settings, value string) error {
+	if value == "" {
+		value = x.db.options.TempDir
+	}
+	return x.db.moveTempDir(value)
+}
+
+func setSchema(x *execution, s *settings, value string) error {
+	if value == "" {
+		value = catalog.DefaultSchema
+	}
+	var exists bool
+	if s.schema, exists = x.snapshot.Schema(value); !exists {
+		return x.noSchema(value)
+	}
+	return nil
+}
