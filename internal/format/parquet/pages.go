@@ -168,7 +168,7 @@ func (c *chunkReader) readBody(h *pageHeader, at int64, into *buffer) ([]byte, e
 
 // aligned returns the PLAIN values that end a body. They move only if the writer left stray bytes after them.
 func (c *chunkReader) aligned(values []byte) []byte {
-	if c.leaf.width == 0 || len(values)%c.leaf.width == 0 {
+	if c.leaf.physical >= typeByteArray || len(values)%c.leaf.width == 0 {
 		return values
 	}
 	return append(c.expanded.take(len(values))[:0], values...)

@@ -1,0 +1,68 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// appendPlain encodes the rows of v, which has no NULLs and is a view of the caller's own.
+func (e *encoder) appendPlain(dst []byte, l *leaf, v *vector.Vector) ([]byte, error) {
+	if v.Len == 0 {
+		return dst, nil
+	}
+	switch l.physical {
+	case typeBoolean:
+		v.Flatten()
+		return appendPacked(dst, v.Data, 1), nil
+	case typeInt32, typeInt64, typeFloat, typeDouble:
+		// Unsigned integers lose only the upper bits of their wider layout.
+		layout := [...]vector.Layout{typeInt32: vector.LayoutInt32, typeInt64: vector.LayoutInt64,
+			typeFloat: vector.LayoutFloat32, typeDouble: vector.LayoutFloat64}[l.physical]
+		values := e.aligned.take(v.Len * l.width)
+		v.CopyTo(values, layout)
+		return append(dst, values...), nil
+	case typeByteArray:
+		views := vector.Flat[vector.Str](v)
+		for i := range views {
+			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(views[i].Len())), views[i].Bytes()...)
+		}
+		return dst, nil
+	}
+	switch l.typ.Kind {
+	case vector.KindInterval:
+		return appendIntervals(dst, vector.Flat[vector.Period](v))
+	case vector.KindUUID:
+		for _, x := range vector.Flat[vector.Int128](v) {
+			dst = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, uint64(x.Hi)^1<<63), x.Lo)
+		}
+		return dst, nil
+	}
+	limit := vector.Pow10(int(l.typ.Precision))
+	lowest := limit.Neg()
+	for _, x := range vector.Flat[vector.Int128](v) {
+		if !x.Less(limit) || !lowest.Less(x) {
+			return nil, sqlerr.New(sqlerr.OutOfRange, "%s has more digits than Parquet's %s holds; cast it to DOUBLE or VARCHAR", x, l.typ)
+		}
+		var bytes [16]byte
+		binary.BigEndian.PutUint64(bytes[:], uint64(x.Hi))
+		binary.BigEndian.PutUint64(bytes[8:], x.Lo)
+		dst = append(dst, bytes[16-l.width:]...)
+	}
+	return dst, nil
+}
+
+// appendIntervals drops fractions of a millisecond, for which the format has no place.
+func appendIntervals(dst []byte, periods []vector.Period) ([]byte, error) {
+	for _, p := range periods {
+		if p.Months < 0 || p.Days < 0 || p.Micros < 0 || p.Micros/1000 > math.MaxUint32 {
+			return nil, sqlerr.New(sqlerr.OutOfRange, "Parquet holds no INTERVAL with a negative part or more than 1,193 hours; cast it to VARCHAR")
+		}
+		dst = binary.LittleEndian.AppendUint32(dst, uint32(p.Months))
+		dst = binary.LittleEndian.AppendUint32(dst, uint32(p.Days))
+		dst = binary.LittleEndian.AppendUint32(dst, uint32(p.Micros/1000))
+	}
+	return dst, nil
+}

@@ -1,0 +1,234 @@
+package parquet
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+	"strings"
+
+	format "github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+const (
+	defaultGroupRows = 122_880
+	largestGroupRows = 1 << 26
+	// largestGroupBytes ends a row group of wide rows early.
+	largestGroupBytes = 128 << 20
+)
+
+// WriterOptions says how to write a file. The zero value is a good way.
+type WriterOptions struct {
+	Compression  string      // snappy, zstd, gzip, lz4, brotli or uncompressed
+	RowGroupSize int         // in rows
+	Metas        []FieldMeta // nil, or one for each field
+	Memory       vector.Allocator
+	storage.CreateOptions
+}
+
+// FileWriter writes one file, which appears when it is closed. One goroutine uses it at a time.
+type FileWriter struct {
+	ctx     context.Context
+	path    string
+	options WriterOptions
+	codec   codec
+	types   []vector.Type
+	columns []*node
+
+	draft   storage.Draft
+	footer  *metadata.FileMetaDataBuilder
+	pending *vector.BatchBuilder
+	groups  int
+	rows    int64
+	size    int64
+}
+
+// Written describes a finished file.
+type Written struct {
+	Rows, Size int64
+	Footer     *metadata.FileMetaData
+}
+
+// Create begins a file. Close or Abort must follow.
+func Create(ctx context.Context, path string, fields []vector.Field, options WriterOptions) (*FileWriter, error) {
+	w, err := newFileWriter(fields, options)
+	if err != nil {
+		return nil, err
+	}
+	w.ctx, w.path = ctx, path
+	if w.draft, err = storage.Create(ctx, path, options.CreateOptions); err != nil {
+		return nil, err
+	}
+	if err := w.put([]byte(magic)); err != nil {
+		w.Abort()
+		return nil, err
+	}
+	return w, nil
+}
+
+// newFileWriter checks the fields and the options, and touches no file.
+func newFileWriter(fields []vector.Field, options WriterOptions) (*FileWriter, error) {
+	compression, known := codecsByName[strings.ToLower(options.Compression)]
+	if !known {
+		return nil, sqlerr.New(sqlerr.InvalidParameter,
+			"Parquet has no compression %q; use snappy, zstd, gzip, lz4, brotli or uncompressed", options.Compression)
+	}
+	if options.RowGroupSize <= 0 {
+		options.RowGroupSize = defaultGroupRows
+	}
+	options.RowGroupSize = min(options.RowGroupSize, largestGroupRows)
+	layout, err := schemaOf(fields, options.Metas)
+	if err != nil {
+		return nil, sqlerr.From(err)
+	}
+	properties := format.NewWriterProperties(format.WithCompression(compress.Compression(compression)), format.WithCreatedBy("braid"))
+	w := &FileWriter{options: options, codec: compression, footer: metadata.NewFileMetadataBuilder(layout, properties, nil)}
+
+	// Reading the schema back gives the levels just as a reader will see them.
+	empty, err := w.footer.Snapshot()
+	if err != nil {
+		return nil, sqlerr.From(err)
+	}
+	parsed, err := parseSchema(empty)
+	if err != nil {
+		return nil, readError("the schema as Parquet", err)
+	}
+	w.columns = parsed.columns
+	for _, field := range fields {
+		w.types = append(w.types, field.Type)
+	}
+	w.pending = w.newRows()
+	return w, nil
+}
+
+func (w *FileWriter) newRows() *vector.BatchBuilder {
+	return vector.NewBatchBuilder(w.types, w.options.Memory)
+}
+
+// gather copies b into rows, and calls full, which empties them, whenever they make a row group.
+func (w *FileWriter) gather(rows *vector.BatchBuilder, b *vector.Batch, full func() error) error {
+	for lo := 0; lo < b.Len; {
+		hi := min(b.Len, lo+w.options.RowGroupSize-rows.Len())
+		rows.AppendRange(b, lo, hi)
+		lo = hi
+		if large := rows.Size() >= largestGroupBytes; large || rows.Len() == w.options.RowGroupSize {
+			if err := full(); err != nil {
+				return err
+			}
+			if large {
+				rows.Release() // or else its size would stay
+			}
+		}
+	}
+	return nil
+}
+
+// Write adds rows, which have the types of the fields.
+func (w *FileWriter) Write(b *vector.Batch) error { return w.gather(w.pending, b, w.writePending) }
+
+// Flush ends the row group early, and frees its memory.
+func (w *FileWriter) Flush() error {
+	defer w.pending.Release()
+	return w.writePending()
+}
+
+// Rows is the number of rows so far.
+func (w *FileWriter) Rows() int64 { return w.rows + int64(w.pending.Len()) }
+
+// Size is the number of bytes of the row groups that have ended.
+func (w *FileWriter) Size() int64 { return w.size }
+
+// Held is the memory that Flush would free, in bytes.
+func (w *FileWriter) Held() int { return w.pending.Size() }
+
+func (w *FileWriter) writePending() error {
+	if w.pending.Len() == 0 {
+		return nil
+	}
+	group, err := w.encode(w.pending.Batch())
+	if err != nil {
+		return err
+	}
+	w.pending.Reset()
+	return w.appendGroup(group)
+}
+
+func (w *FileWriter) put(b []byte) error {
+	n, err := w.draft.Write(b)
+	w.size += int64(n)
+	return err
+}
+
+// appendGroup writes a row group, and frees it.
+func (w *FileWriter) appendGroup(group *encodedGroup) error {
+	defer group.memory.Release()
+	described := w.footer.AppendRowGroup()
+	described.SetNumRows(group.rows)
+	for _, c := range group.chunks {
+		if err := c.describe(described.NextColumnChunk(), w.size); err != nil {
+			return err
+		}
+		for _, page := range c.pages {
+			if err := w.put(page); err != nil {
+				return err
+			}
+		}
+	}
+	ordinal := int16(min(w.groups, math.MaxInt16))
+	w.groups, w.rows = w.groups+1, w.rows+int64(group.rows)
+	return described.Finish(0, ordinal)
+}
+
+// describe enters a chunk that begins at an offset in the footer. The footer keeps nothing of c but its bounds.
+func (c *encodedChunk) describe(to *metadata.ColumnChunkMetaDataBuilder, at int64) error {
+	to.SetStats(c.stats)
+	stats := to.Contents().MetaData.Statistics
+	if exactMin, exactMax := c.exactMin, c.exactMax; c.stats.HasMin {
+		stats.IsMinValueExact, stats.IsMaxValueExact = &exactMin, &exactMax
+	}
+	if c.noNaNs {
+		stats.NanCount = new(int64)
+	}
+	info := metadata.ChunkMetaInfo{NumValues: int64(c.values), IndexPageOffset: -1, DataPageOffset: at,
+		CompressedSize: c.storedSize, UncompressedSize: c.size}
+	pages := metadata.EncodingStats{DataEncodingStats: map[format.Encoding]int32{encodingPlain: int32(len(c.pages))}}
+	if c.hasDictionary {
+		info.DictPageOffset, info.DataPageOffset = at, at+int64(len(c.pages[0]))
+		pages.DictEncodingStats = map[format.Encoding]int32{encodingPlain: 1}
+		pages.DataEncodingStats = map[format.Encoding]int32{encodingDictionary: int32(len(c.pages) - 1)}
+	}
+	return to.Finish(info, c.hasDictionary, false, pages)
+}
+
+// Close writes the footer and publishes the file. If it fails, call Abort.
+func (w *FileWriter) Close() (Written, error) {
+	if err := w.Flush(); err != nil {
+		return Written{}, err
+	}
+	meta, err := w.footer.Finish()
+	if err != nil {
+		return Written{}, err
+	}
+	data, err := meta.Serialize(w.ctx)
+	if err != nil {
+		return Written{}, err
+	}
+	if len(data) > maxFooterBytes {
+		return Written{}, sqlerr.New(sqlerr.LimitExceeded, "the footer of %s would be past the limit of %d bytes; use larger row groups", w.path, maxFooterBytes)
+	}
+	if err := w.put(append(binary.LittleEndian.AppendUint32(data, uint32(len(data))), magic...)); err != nil {
+		return Written{}, err
+	}
+	return Written{Rows: w.rows, Size: w.size, Footer: meta}, w.draft.Publish()
+}
+
+// Abort removes the unfinished file. It does nothing after a Close that succeeded.
+func (w *FileWriter) Abort() {
+	w.pending.Release()
+	w.draft.Discard()
+}
