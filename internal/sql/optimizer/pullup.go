@@ -122,11 +122,14 @@ func (o *optimizer) limitEach(input logical.Node, keys []*plan.Expr, limit *logi
 	return &logical.Sort{Input: filtered(input, terms), Keys: []plan.SortKey{{Expr: number.Ref()}}}
 }
 
-// exposeOrder returns node's rows, without the sort that ordered them, and that order as keys over their columns.
+// exposeOrder returns node's rows, perhaps no longer sorted, and their order as keys over their columns.
 func (o *optimizer) exposeOrder(node logical.Node) (logical.Node, []plan.SortKey) {
 	switch n := node.(type) {
 	case *logical.Sort:
 		return n.Input, slices.Clone(n.Keys)
+	case *logical.Limit:
+		input, keys := o.exposeOrder(n.Input)
+		return &logical.Limit{Input: sorted(input, keys), Count: n.Count, Offset: n.Offset}, keys
 	case *logical.Filter:
 		input, keys := o.exposeOrder(n.Input)
 		return &logical.Filter{Input: input, Condition: n.Condition}, keys

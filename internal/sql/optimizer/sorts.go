@@ -20,7 +20,7 @@ func dropSorts(node logical.Node, ordered bool) logical.Node {
 	case *logical.Window:
 		ordered = len(n.Order) == 0
 	case *logical.Aggregate:
-		ordered = !every(n.Calls, func(call plan.Aggregate) bool { return aggregate.IgnoresOrder(call.Name) })
+		ordered = !every(n.Calls, func(call plan.Aggregate) bool { return len(call.Order) > 0 || aggregate.IgnoresOrder(call.Name) })
 	case *logical.Join:
 		n.Left, n.Right = dropSorts(n.Left, ordered), dropSorts(n.Right, false)
 		return n

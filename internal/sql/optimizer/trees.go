@@ -47,6 +47,13 @@ func filtered(input logical.Node, terms []*plan.Expr) logical.Node {
 	return &logical.Filter{Input: input, Condition: plan.And(terms...)}
 }
 
+func sorted(input logical.Node, keys []plan.SortKey) logical.Node {
+	if len(keys) == 0 {
+		return input
+	}
+	return &logical.Sort{Input: input, Keys: slices.Clone(keys)}
+}
+
 // passing returns a projection that passes on some columns, and to which more can be added.
 func passing(input logical.Node, columns []logical.Column) *logical.Project {
 	return &logical.Project{Input: input, Columns: slices.Clone(columns), Values: refs(columns)}

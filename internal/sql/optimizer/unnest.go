@@ -64,7 +64,8 @@ func (d *domain) rows() (logical.Node, []logical.Column) {
 func (d *domain) bind(node logical.Node) (logical.Node, []logical.Column) {
 	if !refersTo(node, d.set) {
 		values, carried := d.rows()
-		return &logical.Join{Left: node, Right: values}, carried
+		rows, order := d.exposeOrder(node)
+		return sorted(&logical.Join{Left: rows, Right: values}, order), carried
 	}
 	switch n := node.(type) {
 	case *logical.Values:
