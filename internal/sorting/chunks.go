@@ -5,15 +5,15 @@ import (
 	"github.com/braid/braid/vector"
 )
 
-// Chunk is rows that one worker collected, as they came, and the part to which each belongs.
-type Chunk struct {
-	Rows   *vector.BatchBuilder
+// chunk is rows that one worker collected, as they came, and the part to which each belongs.
+type chunk struct {
+	rows   *vector.BatchBuilder
 	order  []uint32 // row numbers, by part
 	starts []uint32
 }
 
-// Distribute records the part of each row, of n parts.
-func (c *Chunk) Distribute(mem *memory.Account, parts []uint32, n int) {
+// distribute records the part of each row, of n parts.
+func (c *chunk) distribute(mem *memory.Account, parts []uint32, n int) {
 	c.order, c.starts = memory.Make[uint32](mem, len(parts)), make([]uint32, n+2)
 	Bucket(c.order, c.starts, parts)
 }
@@ -34,30 +34,30 @@ func Bucket(order, starts, parts []uint32) {
 	}
 }
 
-// Parts returns the rows of parts lo to hi.
-func (c *Chunk) Parts(lo, hi int) []uint32 { return c.order[c.starts[lo]:c.starts[hi]] }
+// parts returns the rows of parts lo to hi.
+func (c *chunk) parts(lo, hi int) []uint32 { return c.order[c.starts[lo]:c.starts[hi]] }
 
-// Release returns the chunk's memory.
-func (c *Chunk) Release(mem *memory.Account) {
-	c.Rows.Release()
+// release returns the chunk's memory.
+func (c *chunk) release(mem *memory.Account) {
+	c.rows.Release()
 	memory.Free(mem, c.order)
 	c.order = nil
 }
 
-// Collector keeps one worker's rows in chunks, each small enough to be sorted when memory is short.
-type Collector struct {
-	Chunks []*Chunk
+// collector keeps one worker's rows in chunks, each small enough to be sorted when memory is short.
+type collector struct {
+	chunks []*chunk
 	full   int // the rows of a chunk, once the first has shown how wide they are
 }
 
-// Add copies b, and reports whether the worker should now spill its chunks.
-func (c *Collector) Add(rt *Runtime, types []vector.Type, b *vector.Batch) (spill bool) {
-	if n := len(c.Chunks); n == 0 || c.full > 0 && c.Chunks[n-1].Rows.Len()+b.Len > c.full {
+// add copies b, and reports whether the worker should now spill its chunks.
+func (c *collector) add(rt *Runtime, types []vector.Type, b *vector.Batch) (spill bool) {
+	if n := len(c.chunks); n == 0 || c.full > 0 && c.chunks[n-1].rows.Len()+b.Len > c.full {
 		rows := vector.NewBatchBuilder(types, rt.Memory)
 		rows.Expect(c.full)
-		c.Chunks = append(c.Chunks, &Chunk{Rows: rows})
+		c.chunks = append(c.chunks, &chunk{rows: rows})
 	}
-	rows := c.Chunks[len(c.Chunks)-1].Rows
+	rows := c.chunks[len(c.chunks)-1].rows
 	rows.Append(b)
 	size, budget := int64(rows.Size()), min(rt.Memory.Limit()/int64(16*rt.Workers), 64<<20)
 	if c.full == 0 && (rows.Len() >= 256*rt.BatchSize || size >= budget) {
@@ -67,7 +67,7 @@ func (c *Collector) Add(rt *Runtime, types []vector.Type, b *vector.Batch) (spil
 	case rt.Spill == nil:
 		return false
 	case rt.ForceSpill:
-		return rows.Len() >= 8*rt.BatchSize || len(c.Chunks) > 1
+		return rows.Len() >= 8*rt.BatchSize || len(c.chunks) > 1
 	}
 	// Waiting for a full chunk keeps the runs few, even when other operators crowd the pool.
 	return c.full > 0 && rows.Len()+b.Len > c.full && rt.Memory.Crowded(2*budget)

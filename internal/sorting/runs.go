@@ -46,8 +46,8 @@ func (s *Sorter) spillChunks(owner, w *sortWorker) error {
 	for k, key := range s.keys {
 		fence.Columns[k] = w.view.Columns[key.Column]
 	}
-	for _, chunk := range owner.collected.Chunks {
-		rows := chunk.Rows
+	for _, c := range owner.collected.chunks {
+		rows := c.rows
 		order := w.permuter.sortFirst(rows.Batch(), s.limit)
 		blockRows := min(max(blockBytes*rows.Len()/(rows.Size()+1), 8), 2*s.rt.BatchSize)
 		for lo := 0; lo < len(order); lo += blockRows {
@@ -62,9 +62,9 @@ func (s *Sorter) spillChunks(owner, w *sortWorker) error {
 			}
 			owner.blocks = append(owner.blocks, runBlock{block, lo})
 		}
-		chunk.Release(s.rt.Memory)
+		c.release(s.rt.Memory)
 	}
-	owner.collected.Chunks = nil
+	owner.collected.chunks = nil
 	w.permuter.Release()
 	return nil
 }

@@ -55,13 +55,13 @@ type Sorter struct {
 	keys    []Key
 	limit   int
 	workers []*sortWorker
-	chunks  []*Chunk
+	chunks  []*chunk
 	before  []int // for each part and for the end, the rows that precede it
 	runs    runs
 }
 
 type sortWorker struct {
-	collected Collector
+	collected collector
 	top       *topN
 	permuter  *Permuter
 	gathered  *vector.BatchBuilder
@@ -102,7 +102,7 @@ func (s *Sorter) Add(worker int, b *vector.Batch) error {
 		w.top.add(b)
 		return nil
 	}
-	if w.collected.Add(&s.rt, s.types, b) {
+	if w.collected.add(&s.rt, s.types, b) {
 		return s.spillChunks(w, w)
 	}
 	return nil
@@ -116,12 +116,12 @@ func (s *Sorter) Finish() (morsels int, err error) {
 			continue
 		}
 		if w.top != nil {
-			w.collected.Chunks = []*Chunk{{Rows: w.top.rows}}
+			w.collected.chunks = []*chunk{{rows: w.top.rows}}
 			w.top.spare.Release()
 		}
-		for _, chunk := range w.collected.Chunks {
-			s.chunks = append(s.chunks, chunk)
-			total += chunk.Rows.Len()
+		for _, c := range w.collected.chunks {
+			s.chunks = append(s.chunks, c)
+			total += c.rows.Len()
 		}
 	}
 	if s.runs.file != nil || s.rt.Spill != nil && s.rt.ForceSpill && total > 0 {
@@ -141,9 +141,9 @@ func (s *Sorter) Finish() (morsels int, err error) {
 		return 0, err
 	}
 	s.before = make([]int, parts+1)
-	for _, chunk := range s.chunks {
+	for _, c := range s.chunks {
 		for p := range s.before {
-			s.before[p] += int(chunk.starts[p])
+			s.before[p] += int(c.starts[p])
 		}
 	}
 	for morsels < parts && s.before[morsels] < s.limit {
@@ -158,8 +158,8 @@ func (s *Sorter) distribute(parts, total int) error {
 	defer sample.Release()
 	splitters := s.chooseSplitters(sample, parts, total)
 	batches, positions := make([]*vector.Batch, len(s.chunks)), make([]int, len(s.chunks)+1)
-	for i, chunk := range s.chunks {
-		batches[i], positions[i+1] = chunk.Rows.Batch(), positions[i]+chunk.Rows.Len()
+	for i, c := range s.chunks {
+		batches[i], positions[i+1] = c.rows.Batch(), positions[i]+c.rows.Len()
 	}
 	var e encoding
 	e.plan(s.keys, batches...)
@@ -175,7 +175,7 @@ func (s *Sorter) distribute(parts, total int) error {
 			w.locator.position, w.locator.total = uint64(positions[task]+lo), uint64(total)
 			w.locator.locate(w.parts[lo:min(lo+stride, b.Len)], b, lo)
 		}
-		s.chunks[task].Distribute(s.rt.Memory, w.parts, parts)
+		s.chunks[task].distribute(s.rt.Memory, w.parts, parts)
 		return nil
 	})
 }
@@ -185,13 +185,13 @@ func (s *Sorter) chooseSplitters(sample *vector.BatchBuilder, parts, total int) 
 	const rowsPerPart = 24
 	random := rand.New(rand.NewPCG(uint64(total), 1))
 	var rows []uint32
-	for _, chunk := range s.chunks {
+	for _, c := range s.chunks {
 		rows = rows[:0]
-		n := chunk.Rows.Len()
+		n := c.rows.Len()
 		for range (n*parts*rowsPerPart + total - 1) / total {
 			rows = append(rows, uint32(random.IntN(n)))
 		}
-		sample.AppendRows(chunk.Rows.Batch(), rows)
+		sample.AppendRows(c.rows.Batch(), rows)
 	}
 	order := NewPermuter(nil, s.keys).Sort(sample.Batch())
 	rows = rows[:0]
@@ -215,14 +215,14 @@ func (s *Sorter) Emit(worker, morsel int, emit func(*vector.Batch) error) error 
 	}
 	rows := w.gathered.Batch()
 	w.gathered.Expect(s.before[morsel+1] - s.before[morsel])
-	for _, chunk := range s.chunks {
+	for _, c := range s.chunks {
 		switch {
-		case chunk.starts != nil:
-			w.gathered.AppendRows(chunk.Rows.Batch(), chunk.Parts(morsel, morsel+1))
+		case c.starts != nil:
+			w.gathered.AppendRows(c.rows.Batch(), c.parts(morsel, morsel+1))
 		case len(s.chunks) == 1:
-			rows = chunk.Rows.Batch()
+			rows = c.rows.Batch()
 		default:
-			w.gathered.Append(chunk.Rows.Batch())
+			w.gathered.Append(c.rows.Batch())
 		}
 	}
 	return s.emitRows(w, rows, w.permuter.sortFirst(rows, s.limit-s.before[morsel]), emit)
@@ -247,8 +247,8 @@ func (s *Sorter) Close() error {
 		if w == nil {
 			continue
 		}
-		for _, chunk := range w.collected.Chunks {
-			chunk.Release(s.rt.Memory)
+		for _, c := range w.collected.chunks {
+			c.release(s.rt.Memory)
 		}
 		if w.gathered != nil {
 			w.gathered.Release()
