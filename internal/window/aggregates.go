@@ -26,7 +26,7 @@ func (t *table) aggregate(call plan.WindowCall) (evaluator, error) {
 	f, inputs := t.newFramer(call.Frame, seen), t.over(seen, aggregate.Inputs(call.Aggregate)...)
 	switch {
 	case call.Name == "count" && call.Distinct:
-		return t.countDistinct(f, inputs), nil
+		return t.countDistinct(f, t.over(seen, call.Args...)), nil
 	case isQuantile && !call.Distinct:
 		return t.quantiles(call.Aggregate, f, inputs), nil
 	case aggregate.Holistic(call.Aggregate):
