@@ -95,6 +95,23 @@ const (
 	SingleJoin    // a left join in which a second match is an error
 )
 
+// EmitsBuildRows reports whether the join emits right rows by whether they have a match,
+// so that each of them must meet all of its partners in one place.
+func (k JoinKind) EmitsBuildRows() bool {
+	return k == RightJoin || k == FullJoin || k == RightSemiJoin || k == RightAntiJoin
+}
+
+// NeedsMatch reports whether a left row without a match has no effect.
+func (k JoinKind) NeedsMatch() bool {
+	return k == InnerJoin || k == RightJoin || k == SemiJoin || k == RightSemiJoin || k == RightAntiJoin
+}
+
+// AsOf narrows a join to the nearest right row for which column Left compares with column Right as Op says.
+type AsOf struct {
+	Left, Right int
+	Op          Op
+}
+
 // JoinKey is an equality between the two sides of a join. Both expressions have one type.
 type JoinKey struct {
 	Left, Right *Expr

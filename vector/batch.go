@@ -119,6 +119,15 @@ func (b *BatchBuilder) Size() int {
 	return size
 }
 
+// Used is the size of the rows, in bytes.
+func (b *BatchBuilder) Used() int {
+	used := 0
+	for _, column := range b.columns {
+		used += column.Used()
+	}
+	return used
+}
+
 // Reset forgets the rows and keeps the memory.
 func (b *BatchBuilder) Reset() {
 	b.batch.Len = 0

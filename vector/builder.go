@@ -45,6 +45,15 @@ func (b *Builder) Size() int {
 	return size
 }
 
+// Used is the size of the rows, in bytes.
+func (b *Builder) Used() int {
+	used := len(b.column.Data) + 8*len(b.column.Valid) + b.column.Heap.used
+	for _, child := range b.children {
+		used += child.Used()
+	}
+	return used
+}
+
 // Reset forgets the rows and keeps the memory.
 func (b *Builder) Reset() {
 	c := &b.column

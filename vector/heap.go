@@ -27,6 +27,7 @@ type Heap struct {
 	next   int    // blocks before it are in use
 	room   []byte // what is left of the last block in use
 	size   int
+	used   int
 }
 
 // Alloc returns n bytes that stay until Reset or Release.
@@ -35,7 +36,7 @@ func (h *Heap) Alloc(n int) []byte {
 		h.grow(n)
 	}
 	b := h.room[:n:n]
-	h.room = h.room[n:]
+	h.room, h.used = h.room[n:], h.used+n
 	return b
 }
 
@@ -89,7 +90,7 @@ func (h *Heap) Adopt(views []Str) {
 func (h *Heap) Size() int { return h.size }
 
 // Reset forgets the strings and keeps the memory.
-func (h *Heap) Reset() { h.next, h.room = 0, nil }
+func (h *Heap) Reset() { h.next, h.room, h.used = 0, nil, 0 }
 
 // Release returns the memory.
 func (h *Heap) Release() {

@@ -86,3 +86,17 @@ func (s *Str) Compare(t *Str) int {
 	}
 	return bytes.Compare(s.Bytes(), t.Bytes())
 }
+
+// Touch brings the bytes of scattered strings into the cache, many at a time, which a loop that
+// branches on them cannot do. The result means nothing, but must be kept for the loads to happen.
+func Touch(views []Str) (sum byte) {
+	for i := range views {
+		s := &views[i]
+		at := uintptr(unsafe.Pointer(s))
+		if s.Len() > MaxInline {
+			at = uintptr(s.Tail)
+		}
+		sum += **(**byte)(unsafe.Pointer(&at))
+	}
+	return sum
+}

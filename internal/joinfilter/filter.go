@@ -1,0 +1,142 @@
+// Package joinfilter owns the filters that a finished build side sends down the probe side:
+// their form on the wire, and testing rows against them.
+package joinfilter
+
+import (
+	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// Filter passes at least the keys of a build side. It has one of Bitmap, Bloom and Any.
+type Filter struct {
+	Bounds vector.Bounds // of integer keys
+	Bitmap []uint64      // exact, from Bounds.Min
+	Bloom  []uint64
+	Seed   uint64
+	Any    []*Filter // the filters of several nodes
+}
+
+// OnColumn is a filter on a column of a stream. The joiners of one join give their filters one ID.
+type OnColumn struct {
+	ID, Column int
+	Filter     *Filter
+}
+
+// Union returns a filter that passes what any of the filters does.
+func Union(filters []*Filter) *Filter {
+	if len(filters) == 1 {
+		return filters[0]
+	}
+	union, words, bitmaps, bounded := &Filter{Seed: filters[0].Seed}, 0, true, true
+	for _, f := range filters {
+		union.Bounds, words = union.Bounds.Union(f.Bounds), words+len(f.Bitmap)
+		bitmaps, bounded = bitmaps && f.Bitmap != nil, bounded && f.Bounds.Known
+	}
+	span := uint64(union.Bounds.Max-union.Bounds.Min) / 64
+	if !bitmaps || !bounded || span > uint64(4*words+1<<16) {
+		union.Any, union.Bounds.Known = filters, bounded
+		return union
+	}
+	union.Bitmap = make([]uint64, span+2)
+	for _, f := range filters {
+		offset := uint64(f.Bounds.Min - union.Bounds.Min)
+		into, shift := union.Bitmap[offset/64:], offset%64
+		for w, word := range f.Bitmap[:min(len(f.Bitmap), len(into)-1)] {
+			into[w] |= word << shift
+			into[w+1] |= word >> (64 - shift)
+		}
+	}
+	return union
+}
+
+// MayPass reports whether a block with these statistics can hold a key that passes.
+func (f *Filter) MayPass(stats plan.ColumnStats) bool {
+	if !f.Bounds.Known || stats.Min == nil || stats.Max == nil {
+		return !stats.AllNull
+	}
+	return !stats.Max.Int.Less(vector.Int128Of(f.Bounds.Min)) && !vector.Int128Of(f.Bounds.Max).Less(stats.Min.Int)
+}
+
+// Tester applies a filter for one worker. A filter that removes little costs more than it
+// saves, so the tester then rests, for longer each time.
+type Tester struct {
+	filter      *Filter
+	hasher      *keys.Hasher
+	mask, other []uint64
+	column      [1]*vector.Vector
+
+	seen, passed int
+	rest, pause  int
+	// Kept is the share of rows that passed lately.
+	Kept float64
+}
+
+// NewTester returns a tester of f.
+func NewTester(f *Filter) *Tester { return &Tester{filter: f, hasher: keys.NewHasher(f.Seed)} }
+
+// Resting reports whether the next batch should skip the test.
+func (t *Tester) Resting() bool {
+	t.rest = max(t.rest-1, -1)
+	return t.rest >= 0
+}
+
+// Select writes the rows of v that may have a partner to *sel, and returns them. It may densify v.
+func (t *Tester) Select(v *vector.Vector, sel *[]uint32) []uint32 {
+	words := vector.BitmapWords(v.Len)
+	t.mask, *sel = keys.Resize(t.mask, words), keys.Resize(*sel, 64*words)
+	t.test(t.mask, t.filter, v)
+	n := asm.MaskToSel(*sel, t.mask)
+
+	if t.seen, t.passed = t.seen+v.Len, t.passed+n; t.seen >= 4*vector.BatchSize {
+		t.Kept, t.seen, t.passed = float64(t.passed)/float64(t.seen), 0, 0
+		if t.Kept > 0.6 {
+			t.pause = min(2*t.pause+4, 256)
+			t.rest = t.pause
+		} else {
+			t.pause = 0
+		}
+	}
+	return (*sel)[:n]
+}
+
+func (t *Tester) test(mask []uint64, f *Filter, v *vector.Vector) {
+	switch {
+	case f.Any != nil:
+		clear(mask)
+		t.other = keys.Resize(t.other, len(mask))
+		for _, part := range f.Any {
+			other := t.other
+			if part.Any != nil {
+				other = make([]uint64, len(mask))
+			}
+			t.test(other, part, v)
+			for w := range mask {
+				mask[w] |= other[w]
+			}
+		}
+	case f.Bloom != nil:
+		t.column[0] = v
+		asm.MaskBloom(mask, t.hasher.Hash(t.column[:], v.Len), f.Bloom)
+	default:
+		maskBitmap(mask, f, v)
+	}
+}
+
+func maskBitmap(mask []uint64, f *Filter, v *vector.Vector) {
+	v.Densify()
+	switch v.Layout {
+	case vector.LayoutInt8:
+		asm.MaskBitmap(mask, vector.Values[int8](v), f.Bounds.Min, f.Bitmap)
+	case vector.LayoutInt16:
+		asm.MaskBitmap(mask, vector.Values[int16](v), f.Bounds.Min, f.Bitmap)
+	case vector.LayoutInt32:
+		asm.MaskBitmap(mask, vector.Values[int32](v), f.Bounds.Min, f.Bitmap)
+	case vector.LayoutInt64:
+		asm.MaskBitmap(mask, vector.Values[int64](v), f.Bounds.Min, f.Bitmap)
+	default: // too wide to test; the join will
+		clear(mask)
+		vector.Bitmap(mask).Copy(0, nil, 0, v.Len)
+	}
+}

@@ -1,0 +1,103 @@
+package keys
+
+import (
+	"bytes"
+
+	"github.com/braid/braid/asm"
+	"github.com/braid/braid/vector"
+)
+
+// Matcher compares the keys of pairs of rows, for one worker. A NULL equals a NULL.
+type Matcher struct {
+	a, b           vector.Vector
+	same, column   vector.Bitmap
+	aBytes, bBytes []byte
+	touched        byte
+}
+
+// Equal returns which of n pairs have equal keys: row aRows[i] of a and row bRows[i] of b. A nil
+// aRows means row i. Bits past n are zero, and the result lives until the next call.
+func (m *Matcher) Equal(a []*vector.Vector, aRows []uint32, b []*vector.Vector, bRows []uint32) vector.Bitmap {
+	n := len(bRows)
+	m.same, m.column = Resize(m.same, vector.BitmapWords(n)), Resize(m.column, vector.BitmapWords(n))
+	m.same.SetAll()
+	for key := range a {
+		if m.a.Ref(a[key]); aRows != nil {
+			m.a.Select(a[key], aRows)
+		}
+		m.b.Select(b[key], bRows)
+		layout := max(m.a.Layout, m.b.Layout)
+		m.a.Convert(layout)
+		m.b.Convert(layout)
+		m.compare(m.column, layout)
+		for w, equal := range m.column {
+			aValid, bValid := validWord(m.a.Valid, w), validWord(m.b.Valid, w)
+			m.same[w] &= equal&aValid&bValid | ^(aValid | bValid)
+		}
+	}
+	if n&63 != 0 {
+		m.same[n>>6] &= 1<<(n&63) - 1
+	}
+	return m.same
+}
+
+func validWord(valid vector.Bitmap, w int) uint64 {
+	if valid == nil {
+		return ^uint64(0)
+	}
+	return valid[w]
+}
+
+func (m *Matcher) compare(equal vector.Bitmap, layout vector.Layout) {
+	a, b := &m.a, &m.b
+	equal.SetAll()
+	switch layout {
+	case vector.LayoutInt8:
+		asm.MaskEqual(equal, vector.Values[int8](a), vector.Values[int8](b))
+	case vector.LayoutInt16:
+		asm.MaskEqual(equal, vector.Values[int16](a), vector.Values[int16](b))
+	case vector.LayoutInt32:
+		asm.MaskEqual(equal, vector.Values[int32](a), vector.Values[int32](b))
+	case vector.LayoutInt64:
+		asm.MaskEqual(equal, vector.Values[int64](a), vector.Values[int64](b))
+	case vector.LayoutString:
+		m.compareStrings(equal, vector.Values[vector.Str](a), vector.Values[vector.Str](b))
+	case vector.LayoutInt128:
+		y := vector.Values[vector.Int128](b)
+		for i, x := range vector.Values[vector.Int128](a) {
+			if x != y[i] {
+				equal.Clear(i)
+			}
+		}
+	case vector.LayoutFloat32:
+		compareFloats(equal, vector.Values[float32](a), vector.Values[float32](b))
+	case vector.LayoutFloat64:
+		compareFloats(equal, vector.Values[float64](a), vector.Values[float64](b))
+	default:
+		for i := range a.Len {
+			m.aBytes = AppendOrdered(m.aBytes[:0], a, i, false, false)
+			m.bBytes = AppendOrdered(m.bBytes[:0], b, i, false, false)
+			if !bytes.Equal(m.aBytes, m.bBytes) {
+				equal.Clear(i)
+			}
+		}
+	}
+}
+
+func compareFloats[T float32 | float64](equal vector.Bitmap, a, b []T) {
+	for i, x := range a {
+		if y := b[i]; x != y && (x == x || y == y) {
+			equal.Clear(i)
+		}
+	}
+}
+
+func (m *Matcher) compareStrings(equal vector.Bitmap, a, b []vector.Str) {
+	b = b[:len(a)]
+	m.touched += vector.Touch(b)
+	for i := range a {
+		if !a[i].Equal(&b[i]) {
+			equal.Clear(i)
+		}
+	}
+}

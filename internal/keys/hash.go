@@ -1,0 +1,161 @@
+// Package keys owns what makes two keys equal: their hashes, their comparison and their order as bytes.
+//
+// Equal keys hash equally whatever the form of their vectors: integers hash as 64 bits, -0.0 as 0.0,
+// all NaNs as one, a dictionary's entry and not its code.
+package keys
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/braid/braid/asm"
+	"github.com/braid/braid/vector"
+)
+
+// Hasher hashes the keys of batches, for one worker. Its hashes are the same on every CPU.
+type Hasher struct {
+	seed    uint64
+	routing bool
+
+	hashes, words, entries []uint64
+	ints                   []int64
+	dictionary             uint64 // whose entries are cached
+	view                   vector.Vector
+	bytes                  []byte
+}
+
+// NewHasher returns the cheap hasher of tables and filters. For one key of at most 64 bits it is a bijection.
+func NewHasher(seed uint64) *Hasher { return &Hasher{seed: seed} }
+
+// NewRoutingHasher returns the hasher that places rows on nodes: XXH64 of each key's word, seeded
+// by the hash of the keys before it.
+func NewRoutingHasher(seed uint64) *Hasher { return &Hasher{seed: seed, routing: true} }
+
+// Resize returns s with length n. Its contents are arbitrary.
+func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// Hash returns a hash for each row, which lives until the next call. It leaves the columns as they are.
+func (h *Hasher) Hash(columns []*vector.Vector, rows int) []uint64 {
+	h.hashes = Resize(h.hashes, rows)
+	hashes := h.hashes
+	if len(columns) == 0 {
+		clear(hashes)
+	}
+	for i, column := range columns {
+		words := h.wordsOf(column)
+		switch {
+		case h.routing && i == 0:
+			asm.Hash64(hashes, words, h.seed)
+		case h.routing:
+			asm.Hash64Chain(hashes, words)
+		case i == 0:
+			asm.Mix(hashes, words, h.seed)
+		default:
+			for row, word := range words[:len(hashes)] {
+				hashes[row] = asm.MixOne(word, bits.RotateLeft64(hashes[row], 32))
+			}
+		}
+	}
+	return hashes
+}
+
+// wordsOf reduces each row to 64 bits.
+func (h *Hasher) wordsOf(v *vector.Vector) []uint64 {
+	if v.Layout.IsInt() && v.Valid == nil {
+		return vector.AsSlice[uint64](vector.AsBytes(vector.Ints(v, &h.ints)))
+	}
+	h.words = Resize(h.words, v.Len)
+	if v.Sel != nil && v.Dictionary != 0 && (v.Dictionary == h.dictionary || v.Stored <= v.Len) {
+		if v.Dictionary != h.dictionary {
+			h.view.RefStored(v)
+			h.entries, h.dictionary = Resize(h.entries, v.Stored), v.Dictionary
+			h.reduce(h.entries, &h.view)
+		}
+		asm.Gather(h.words, h.entries, v.Sel)
+		return h.words
+	}
+	h.view.Ref(v)
+	h.reduce(h.words, &h.view)
+	return h.words
+}
+
+func (h *Hasher) reduce(words []uint64, v *vector.Vector) {
+	v.Densify()
+	switch v.Layout {
+	case vector.LayoutInt128:
+		for i, x := range vector.Values[vector.Int128](v) {
+			if words[i] = x.Lo; !x.IsInt64() {
+				words[i] ^= asm.MixOne(uint64(x.Hi), h.seed)
+			}
+		}
+	case vector.LayoutFloat32:
+		floatWords(words, vector.Values[float32](v))
+	case vector.LayoutFloat64:
+		floatWords(words, vector.Values[float64](v))
+	case vector.LayoutInterval:
+		for i, p := range vector.Values[vector.Period](v) {
+			days, micros := p.Normalized()
+			words[i] = uint64(micros) ^ asm.MixOne(uint64(days), h.seed)
+		}
+	case vector.LayoutString:
+		h.stringWords(words, vector.Values[vector.Str](v))
+	case vector.LayoutList, vector.LayoutStruct:
+		for i := range words {
+			h.bytes = AppendOrdered(h.bytes[:0], v, i, false, false)
+			words[i] = asm.HashBytes(h.bytes, h.seed)
+		}
+	default:
+		v.CopyTo(vector.AsBytes(words), vector.LayoutInt64)
+	}
+	if v.Valid != nil {
+		null := asm.MixOne(0x4e554c4c, h.seed)
+		for i := range words {
+			if !v.Valid.Has(i) {
+				words[i] = null
+			}
+		}
+	}
+}
+
+func floatWords[T float32 | float64](words []uint64, values []T) {
+	for i, x := range values {
+		f := float64(x) + 0 // folds -0.0
+		if f != f {
+			f = math.NaN()
+		}
+		words[i] = math.Float64bits(f)
+	}
+}
+
+func (h *Hasher) stringWords(words []uint64, values []vector.Str) {
+	words = words[:len(values)]
+	if h.routing {
+		for i := range values {
+			words[i] = asm.HashBytes(values[i].Bytes(), h.seed)
+		}
+		return
+	}
+	left, right := asm.MixOne(1, h.seed), asm.MixOne(2, h.seed)
+	for i := range values {
+		s := &values[i]
+		state := fold(s.Head^left, right)
+		if s.Len() <= vector.MaxInline {
+			words[i] = fold(s.Tail^left, state)
+			continue
+		}
+		// Head covered the first four bytes, and the last block overlaps the one before it.
+		b := s.Bytes()[4:]
+		last := b[max(len(b)-16, 0):]
+		for ; len(b) > 16; b = b[16:] {
+			state = fold(binary.LittleEndian.Uint64(b)^left, binary.LittleEndian.Uint64(b[8:])^state)
+		}
+		words[i] = fold(binary.LittleEndian.Uint64(last)^left, binary.LittleEndian.Uint64(last[len(last)-8:])^state)
+	}
+}
+
+func fold(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a, b)
+	return hi ^ lo
+}

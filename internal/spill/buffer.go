@@ -1,0 +1,139 @@
+package spill
+
+import (
+	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/vector"
+)
+
+const (
+	chunkRows  = 64 << 10
+	chunkBytes = 2 << 20
+)
+
+// Policy says where rows go, and when to disk.
+type Policy struct {
+	Memory *memory.Account
+	Dir    *Dir // nil never spills
+	Always bool // for tests
+}
+
+// Due reports whether rows should go to disk, before extra more bytes are taken.
+func (p Policy) Due(extra int64) bool { return p.Dir != nil && (p.Always || p.Memory.Crowded(extra)) }
+
+// lazyFile is a file that comes to be with its first batch.
+type lazyFile struct{ *File }
+
+func (f *lazyFile) write(d *Dir, b *vector.Batch) (block Block, err error) {
+	if f.File == nil {
+		if f.File, err = d.Create(); err != nil {
+			return block, err
+		}
+	}
+	return f.Write(b)
+}
+
+func (f *lazyFile) close() {
+	if f.File != nil {
+		_ = f.Close() // nothing more will be read from it
+		f.File = nil
+	}
+}
+
+// Buffer is one worker's rows, in order, as chunks that are in memory or on disk.
+type Buffer struct {
+	policy Policy
+	types  []vector.Type
+	chunks []chunk
+	open   bool // the last chunk takes more rows
+	rows   int
+	file   lazyFile
+}
+
+type chunk struct {
+	rows  *vector.BatchBuilder // nil when on disk
+	block Block
+}
+
+// NewBuffer returns an empty buffer.
+func NewBuffer(types []vector.Type, policy Policy) *Buffer {
+	return &Buffer{policy: policy, types: types}
+}
+
+// Rows is the number of rows.
+func (b *Buffer) Rows() int { return b.rows }
+
+// Chunks is the number of chunks.
+func (b *Buffer) Chunks() int { return len(b.chunks) }
+
+// Append copies a batch.
+func (b *Buffer) Append(batch *vector.Batch) error {
+	if b.open && b.chunks[len(b.chunks)-1].rows.Len()+batch.Len > chunkRows {
+		if err := b.Seal(); err != nil {
+			return err
+		}
+	}
+	if !b.open {
+		rows := vector.NewBatchBuilder(b.types, b.policy.Memory)
+		if n := len(b.chunks); n > 0 && b.chunks[n-1].rows != nil {
+			rows.Expect(min(b.chunks[n-1].rows.Len()+vector.BatchSize, chunkRows))
+		}
+		b.chunks, b.open = append(b.chunks, chunk{rows: rows}), true
+	}
+	last := b.chunks[len(b.chunks)-1].rows
+	last.Append(batch)
+	b.rows += batch.Len
+	if last.Size() > 4*chunkBytes {
+		return b.Seal()
+	}
+	return nil
+}
+
+// Seal ends the current chunk, and moves all chunks to disk if that is due.
+func (b *Buffer) Seal() (err error) {
+	b.open = false
+	if !b.policy.Due(0) {
+		return nil
+	}
+	for i := len(b.chunks) - 1; i >= 0 && b.chunks[i].rows != nil; i-- {
+		c := &b.chunks[i]
+		if c.block, err = b.file.write(b.policy.Dir, c.rows.Batch()); err != nil {
+			return err
+		}
+		c.rows.Release()
+		c.rows = nil
+	}
+	return nil
+}
+
+// Chunk returns a chunk, to be read through a view. One from disk lives until r is used again.
+func (b *Buffer) Chunk(i int, r *Reader) (*vector.Batch, error) {
+	if c := b.chunks[i]; c.rows != nil {
+		return c.rows.Batch(), nil
+	}
+	return b.file.Read(b.chunks[i].block, b.types, r)
+}
+
+// ReleaseChunk frees a chunk that will not be read again.
+func (b *Buffer) ReleaseChunk(i int) {
+	if rows := b.chunks[i].rows; rows != nil {
+		rows.Release()
+	}
+}
+
+// Release empties the buffer.
+func (b *Buffer) Release() {
+	for i := range b.chunks {
+		b.ReleaseChunk(i)
+	}
+	b.file.close()
+	b.chunks, b.open, b.rows = nil, false, 0
+}
+
+// ReleaseValues frees all of a buffer in memory but the bytes of its long strings, for one who has copied the views.
+func (b *Buffer) ReleaseValues() {
+	for _, c := range b.chunks {
+		for _, column := range c.rows.Batch().Columns {
+			b.policy.Memory.Free(column.Data)
+		}
+	}
+}

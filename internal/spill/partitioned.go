@@ -1,0 +1,211 @@
+package spill
+
+import (
+	"slices"
+
+	"github.com/braid/braid/vector"
+)
+
+// Partitions is the fan-out of Partitioned. Readers join neighbouring partitions when they are small.
+const Partitions = 256
+
+// PartitionOf takes a partition from bits of a hash that tables, which use the top ones, do not.
+func PartitionOf(hash uint64) uint8 { return uint8(hash >> 24) }
+
+// Partitioned is one worker's rows, grouped by partition.
+//
+// Rows gather in a stage that fits the cache. A full stage is sorted by partition and written out in one
+// sequential sweep, as a run: this combines the writes, where a buffer for each partition would thrash the TLB.
+type Partitioned struct {
+	policy Policy
+	types  []vector.Type
+	stage  *vector.BatchBuilder
+	parts  []uint8
+	order  []uint32
+	runs   []*run
+	file   lazyFile
+	view   *vector.Batch
+}
+
+type run struct {
+	starts [Partitions + 1]uint32
+	bytes  int
+	rows   *vector.BatchBuilder // nil when on disk
+	blocks []Block              // one for each partition
+}
+
+// NewPartitioned returns an empty set of partitions.
+func NewPartitioned(types []vector.Type, policy Policy) *Partitioned {
+	return &Partitioned{policy: policy, types: types, stage: vector.NewBatchBuilder(types, policy.Memory), view: vector.NewBatch(len(types))}
+}
+
+// Add copies a batch, whose rows have these hashes.
+func (p *Partitioned) Add(b *vector.Batch, hashes []uint64) error {
+	start := len(p.parts)
+	p.parts = slices.Grow(p.parts, len(hashes))[:start+len(hashes)]
+	parts := p.parts[start:][:len(hashes)]
+	for i, hash := range hashes {
+		parts[i] = PartitionOf(hash)
+	}
+	p.stage.Append(b)
+	if p.stage.Len() >= chunkRows || p.stage.Len() >= 4*vector.BatchSize && p.stage.Size() > 4*chunkBytes {
+		return p.flush()
+	}
+	return nil
+}
+
+func (p *Partitioned) flush() error {
+	err := p.AddRun(p.stage.Batch(), p.parts)
+	p.stage.Reset()
+	p.parts = p.parts[:0]
+	return err
+}
+
+// AddRun copies a large batch, whose rows belong to these partitions, without staging it.
+func (p *Partitioned) AddRun(b *vector.Batch, parts []uint8) error {
+	if b.Len == 0 {
+		return nil
+	}
+	r := &run{rows: vector.NewBatchBuilder(p.types, p.policy.Memory)}
+	var next [Partitions]uint32
+	for _, part := range parts {
+		next[part]++
+	}
+	for part, count := range next {
+		next[part], r.starts[part+1] = r.starts[part], r.starts[part]+count
+	}
+	p.order = slices.Grow(p.order[:0], b.Len)[:b.Len]
+	order := p.order
+	for row, part := range parts {
+		order[next[part]] = uint32(row)
+		next[part]++
+	}
+	r.rows.AppendRows(b, order)
+	r.bytes = r.rows.Size()
+	p.runs = append(p.runs, r)
+	if p.policy.Due(0) {
+		return p.spill()
+	}
+	return nil
+}
+
+func (p *Partitioned) spill() (err error) {
+	for i := len(p.runs) - 1; i >= 0 && p.runs[i].rows != nil; i-- {
+		r := p.runs[i]
+		r.blocks = make([]Block, Partitions)
+		for part := range r.blocks {
+			if p.view.Slice(r.rows.Batch(), int(r.starts[part]), int(r.starts[part+1])); p.view.Len == 0 {
+				continue
+			}
+			if r.blocks[part], err = p.file.write(p.policy.Dir, p.view); err != nil {
+				return err
+			}
+		}
+		r.rows.Release()
+		r.rows = nil
+	}
+	return nil
+}
+
+// Seal follows the last Add.
+func (p *Partitioned) Seal() error {
+	err := p.flush()
+	p.stage.Release()
+	p.parts, p.order = nil, nil
+	return err
+}
+
+// Release drops the rows.
+func (p *Partitioned) Release() {
+	for _, r := range p.runs {
+		if r.rows != nil {
+			r.rows.Release()
+		}
+	}
+	p.runs = nil
+	p.file.close()
+}
+
+// Range is the partitions Lo to Hi, without Hi, and their size.
+type Range struct {
+	Lo, Hi      int
+	Rows, Bytes int
+}
+
+// Set is the sealed partitions of all workers. Entries may be nil.
+type Set []*Partitioned
+
+// Ranges cuts the partitions into ranges of about the given number of rows.
+func (s Set) Ranges(rows int) []Range {
+	var sizes [Partitions]Range
+	for _, p := range s {
+		if p == nil {
+			continue
+		}
+		for _, r := range p.runs {
+			for part := range sizes {
+				n := int(r.starts[part+1] - r.starts[part])
+				sizes[part].Rows += n
+				sizes[part].Bytes += n * r.bytes / int(r.starts[Partitions])
+			}
+		}
+	}
+	var ranges []Range
+	for part, size := range sizes {
+		if part == 0 || size.Rows > 0 && ranges[len(ranges)-1].Rows+size.Rows > rows {
+			ranges = append(ranges, Range{Lo: part})
+		}
+		last := &ranges[len(ranges)-1]
+		last.Hi, last.Rows, last.Bytes = part+1, last.Rows+size.Rows, last.Bytes+size.Bytes
+	}
+	return ranges
+}
+
+// Each visits the rows of a range, in batches of at most batchSize, in the same order every time.
+func (s Set) Each(span Range, batchSize int, r *Reader, visit func(*vector.Batch) error) error {
+	cut := func(b *vector.Batch, lo, hi int) error {
+		view := reuse(&r.window, len(b.Columns))
+		for ; lo < hi; lo += batchSize {
+			view.Slice(b, lo, min(lo+batchSize, hi))
+			if err := visit(view); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for _, p := range s {
+		if p == nil {
+			continue
+		}
+		for _, run := range p.runs {
+			if run.rows != nil {
+				if err := cut(run.rows.Batch(), int(run.starts[span.Lo]), int(run.starts[span.Hi])); err != nil {
+					return err
+				}
+				continue
+			}
+			for _, block := range run.blocks[span.Lo:span.Hi] {
+				if block.Rows == 0 {
+					continue
+				}
+				b, err := p.file.Read(block, p.types, r)
+				if err == nil {
+					err = cut(b, 0, b.Len)
+				}
+				if err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Release drops the rows.
+func (s Set) Release() {
+	for _, p := range s {
+		if p != nil {
+			p.Release()
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+)
+
+func (l *lowering) scan(n *logical.Scan) (stage, error) {
+	ids := idsOf(n.Columns)
+	filter := binder(ids)(n.Filter)
+	shares, err := n.Table.Shares(l.Nodes, filter.Rewrite(func(e *plan.Expr) *plan.Expr {
+		if e.Op == plan.OpColumn {
+			return plan.Column(n.Fields[e.Column], e.Type)
+		}
+		return e
+	}))
+	if err != nil {
+		return stage{}, err
+	}
+	reader := plan.TableReader{Columns: n.Fields, Filter: filter, Rows: n.Table.Rows()}
+	return stage{l.plan.AddReaders(shares, reader, typesOf(n.Columns)), ids}, nil
+}
+
+func (l *lowering) project(n *logical.Project, needed idSet) (stage, error) {
+	var exprs []*plan.Expr
+	var ids []int
+	for i, c := range n.Columns {
+		if needed[c.ID] {
+			exprs, ids = append(exprs, n.Values[i]), append(ids, c.ID)
+		}
+	}
+	s, err := l.lower(n.Input, idSet{}.with(exprs...))
+	if err != nil {
+		return stage{}, err
+	}
+	return stage{l.plan.Project(s.Stage, s.bind(exprs)), ids}, nil
+}
+
+func (l *lowering) sort(n *logical.Sort, needed idSet) (stage, error) {
+	exprs := make([]*plan.Expr, len(n.Keys))
+	for i, key := range n.Keys {
+		exprs[i] = key.Expr
+	}
+	s, positions, err := l.narrowed(n.Input, needed, exprs)
+	if err != nil {
+		return stage{}, err
+	}
+	ordering := make([]plan.ColumnOrder, len(n.Keys))
+	for i, key := range n.Keys {
+		ordering[i] = plan.ColumnOrder{Column: positions[i], Descending: key.Descending, NullsFirst: key.NullsFirst}
+	}
+	top, limited := l.tops[n]
+	if !limited {
+		top = -1
+	}
+	if s.Stage = l.plan.AddSort(s.Stage, ordering, top); limited {
+		s.Stage = l.plan.Gather(s.Stage)
+	}
+	return s, nil
+}
+
+func (l *lowering) limit(n *logical.Limit, needed idSet) (stage, error) {
+	below := n.Input
+	for project, ok := below.(*logical.Project); ok; project, ok = below.(*logical.Project) {
+		below = project.Input
+	}
+	if sort, ok := below.(*logical.Sort); ok && n.Count >= 0 && n.Count+n.Offset >= 0 {
+		if l.tops == nil {
+			l.tops = map[*logical.Sort]int64{}
+		}
+		l.tops[sort] = n.Count + n.Offset
+	}
+	s, err := l.lower(n.Input, needed)
+	if err == nil {
+		s.Stage = l.plan.Limit(s.Stage, n.Count, n.Offset)
+	}
+	return s, err
+}
+
+func (l *lowering) union(n *logical.SetOp) (_ stage, err error) {
+	branches := make([]plan.Stage, len(n.Branches))
+	for i, branch := range n.Branches {
+		if branches[i], err = l.exactly(branch, n.Sources[i]); err != nil {
+			return stage{}, err
+		}
+		if branches[i].Sorted {
+			branches[i] = l.plan.Gather(branches[i])
+		}
+	}
+	return stage{l.plan.AddUnion(branches), idsOf(n.Columns)}, nil
+}
+
+func (l *lowering) window(n *logical.Window, needed idSet) (stage, error) {
+	inputs := needed.withAllOf(n)
+	s, partition, err := l.narrowed(n.Input, inputs, n.Partition)
+	if err != nil {
+		return stage{}, err
+	}
+	bind := binder(s.ids)
+	core := plan.Windower{Order: slices.Clone(n.Order), Calls: slices.Clone(n.Calls)}
+	for _, at := range partition {
+		core.Partition = append(core.Partition, plan.Column(at, s.Types[at]))
+	}
+	for i := range core.Order {
+		core.Order[i].Expr = bind(core.Order[i].Expr)
+	}
+	for i := range core.Calls {
+		call := &core.Calls[i]
+		call.Args, call.Order = slices.Clone(call.Args), slices.Clone(call.Order)
+		for _, place := range call.Exprs() {
+			*place = bind(*place)
+		}
+	}
+	in := l.plan.Regroup(s.Stage, partition)
+	out := l.plan.AddInPlace(in, core, slices.Concat(s.Types, typesOf(n.Columns)))
+	out.HashedBy = in.HashedBy
+	return stage{out, slices.Concat(s.ids, idsOf(n.Columns))}, nil
+}
+
+func (l *lowering) unnest(n *logical.Unnest, needed idSet) (stage, error) {
+	s, err := l.lower(n.Input, needed.with(n.Lists...))
+	if err != nil {
+		return stage{}, err
+	}
+	in := s.Stage
+	if in.Sorted {
+		in = l.plan.Gather(in)
+	}
+	out := l.plan.AddInPlace(in, plan.Unnester{Lists: s.bind(n.Lists)}, slices.Concat(s.Types, typesOf(n.Columns)))
+	out.Ordering, out.Sorted, out.HashedBy = in.Ordering, in.Sorted, in.HashedBy
+	return stage{out, slices.Concat(s.ids, idsOf(n.Columns))}, nil
+}

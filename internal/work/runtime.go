@@ -1,0 +1,59 @@
+// Package work owns a node's workers, and what an operator needs to use them.
+//
+// A node has as many seats as workers, and a goroutine computes only while it holds one. Where it must
+// wait, for a stream or for its turn, it gives the seat up and parks with its stack, so it resumes just
+// where it stopped, even in the middle of a probe. No worker ever blocks on another operator.
+package work
+
+import (
+	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/vector"
+)
+
+// Runtime is what an operator runs with.
+type Runtime struct {
+	Memory             *memory.Account
+	Spill              *spill.Dir // nil never spills
+	Workers, BatchSize int
+	ForceSpill         bool
+	// Parallel runs tasks, handed out in order, on up to Workers workers, and returns the first error.
+	Parallel func(tasks int, run func(worker, task int) error) error
+	// Canceled returns an error once the query has ended. Long loops ask every few milliseconds.
+	Canceled func() error
+}
+
+// Policy returns the rule for rows that may spill.
+func (rt Runtime) Policy() spill.Policy {
+	return spill.Policy{Memory: rt.Memory, Dir: rt.Spill, Always: rt.ForceSpill}
+}
+
+// Serial returns a runtime that does all its work on the caller's goroutine.
+func (rt Runtime) Serial() Runtime {
+	rt.Workers = 1
+	rt.Parallel = func(tasks int, run func(worker, task int) error) error {
+		for task := range tasks {
+			if err := run(0, task); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return rt
+}
+
+// Standalone returns a serial runtime with memory of its own, for use outside a query.
+func Standalone(name string) Runtime {
+	return Runtime{
+		Memory: memory.NewPool(0).NewAccount(name), Spill: spill.NewDir("", 0),
+		BatchSize: vector.BatchSize, Canceled: func() error { return nil },
+	}.Serial()
+}
+
+// Pieces runs a task for each piece of at most size of the rows 0 to n.
+func (rt Runtime) Pieces(n, size int, run func(worker, lo, hi int)) error {
+	return rt.Parallel((n+size-1)/size, func(worker, task int) error {
+		run(worker, task*size, min(task*size+size, n))
+		return nil
+	})
+}

@@ -1,0 +1,153 @@
+package work
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/braid/braid/sqlerr"
+)
+
+// ErrAbandoned stops a worker because another one has failed. Parallel returns that one's error instead.
+var ErrAbandoned = errors.New("another worker has failed")
+
+// Seats bounds how many goroutines of a node compute at once, over all its queries.
+type Seats struct {
+	taken   chan struct{}
+	waiting atomic.Int32
+}
+
+// NewSeats returns n seats.
+func NewSeats(n int) *Seats { return &Seats{taken: make(chan struct{}, max(n, 1))} }
+
+// Count is the number of seats.
+func (s *Seats) Count() int { return cap(s.taken) }
+
+// take waits for a seat, in order of arrival, unless giveUp closes first.
+func (s *Seats) take(giveUp <-chan struct{}) bool {
+	select {
+	case s.taken <- struct{}{}:
+		return true
+	default:
+	}
+	s.waiting.Add(1)
+	defer s.waiting.Add(-1)
+	select {
+	case s.taken <- struct{}{}:
+		return true
+	case <-giveUp:
+		return false
+	}
+}
+
+func (s *Seats) leave() { <-s.taken }
+
+// Run runs f in a seat.
+func (s *Seats) Run(f func() error) error {
+	s.take(nil)
+	defer s.leave()
+	return Protect(f)
+}
+
+// Park gives up the caller's seat while wait blocks.
+func (s *Seats) Park(wait func()) {
+	s.leave()
+	defer s.take(nil)
+	wait()
+}
+
+// Yield lets those who wait for a seat go first.
+func (s *Seats) Yield() {
+	if s.waiting.Load() > 0 {
+		s.Park(func() {})
+	}
+}
+
+// Parallel runs tasks on the caller, who has a seat, and on as many more workers as get one.
+func (s *Seats) Parallel(workers, tasks int, run func(worker, task int) error) error {
+	var (
+		next    atomic.Int64
+		failure atomic.Pointer[error]
+	)
+	serve := func(worker int) {
+		err := Protect(func() error {
+			for failure.Load() == nil {
+				task := int(next.Add(1)) - 1
+				if task >= tasks {
+					break
+				}
+				if err := run(worker, task); err != nil {
+					return err
+				}
+				s.Yield()
+			}
+			return nil
+		})
+		for err != nil {
+			first := failure.Load()
+			if first != nil && !errors.Is(*first, ErrAbandoned) || failure.CompareAndSwap(first, &err) {
+				return
+			}
+		}
+	}
+	if workers = min(workers, tasks); workers <= 1 {
+		serve(0)
+	} else {
+		s.share(workers, serve)
+	}
+	if err := failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// share calls serve for worker 0, and for the other workers that get a seat before it returns.
+func (s *Seats) share(workers int, serve func(worker int)) {
+	var (
+		mu     sync.Mutex
+		closed bool
+		active sync.WaitGroup
+	)
+	done := make(chan struct{})
+	for worker := 1; worker < workers; worker++ {
+		go func() {
+			if !s.take(done) {
+				return
+			}
+			mu.Lock()
+			late := closed
+			if !late {
+				active.Add(1)
+				defer active.Done()
+			}
+			mu.Unlock()
+			defer s.leave()
+			if !late {
+				serve(worker)
+			}
+		}()
+	}
+	serve(0)
+	mu.Lock()
+	closed = true
+	mu.Unlock()
+	close(done)
+	s.Park(active.Wait)
+}
+
+// Protect turns a panic in f, a memory fault included, into an error, so that no query takes down its host.
+func Protect(f func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *sqlerr.Error:
+			err = cause
+		default:
+			err = sqlerr.New(sqlerr.Internal, "internal error: %s\n%s", fmt.Sprint(cause), debug.Stack())
+		}
+	}()
+	return f()
+}

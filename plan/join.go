@@ -1,0 +1,161 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/braid/braid/vector"
+)
+
+// Distribution is how a join's rows get to its joiners.
+type Distribution string
+
+// The distributions. One that a join does not allow gives way to the other.
+const (
+	Cheapest Distribution = "auto"
+	Hashed   Distribution = "hash"   // both sides BY_HASH
+	Mirrored Distribution = "mirror" // the right side to wherever the left one is
+)
+
+// bytes guesses at the size of a stage's rows.
+func (s Stage) bytes() float64 {
+	width := 1
+	for _, t := range s.Types {
+		width += t.Layout().Width()
+	}
+	return max(s.Rows, 1) * float64(width)
+}
+
+// hashRoute is a way to join by hash: on which of the join's keys, and which sides lie right already.
+type hashRoute struct {
+	keys                  []int
+	leftStays, rightStays bool
+	moved                 float64
+}
+
+func (p *PhysicalPlan) cheapestHashRoute(left, right Stage, core HashJoiner) hashRoute {
+	all := make([]int, len(core.LeftKeys))
+	for i := range all {
+		all[i] = i
+	}
+	best := hashRoute{moved: math.Inf(1)}
+	for _, keys := range [][]int{left.hashedAmong(core.LeftKeys), right.hashedAmong(core.RightKeys), all} {
+		if len(keys) == 0 {
+			continue
+		}
+		route := hashRoute{keys: keys}
+		route.leftStays = left.hashedExactly(pick(core.LeftKeys, keys))
+		route.rightStays = right.hashedExactly(pick(core.RightKeys, keys)) && !core.NullAware
+		leaving := 1 - 1/float64(len(p.Nodes))
+		if !route.leftStays {
+			route.moved += left.bytes() * leaving
+		}
+		if !route.rightStays {
+			route.moved += right.bytes() * leaving
+		}
+		if route.moved < best.moved {
+			best = route
+		}
+	}
+	return best
+}
+
+func (s Stage) hashedExactly(columns []int) bool {
+	return slices.EqualFunc(s.HashedBy, columns, slices.Contains)
+}
+
+func pick(columns, places []int) []int {
+	picked := make([]int, len(places))
+	for i, at := range places {
+		picked[i] = columns[at]
+	}
+	return picked
+}
+
+// mirrorCost returns the bytes that cross the network when right goes to all of left's nodes.
+func (p *PhysicalPlan) mirrorCost(left, right Stage, kind JoinKind) float64 {
+	if kind.EmitsBuildRows() && !left.Single() {
+		return math.Inf(1) // every node would emit the rows that only it has not matched
+	}
+	remote := 0
+	for _, from := range p.nodesOf(right) {
+		for _, to := range p.nodesOf(left) {
+			if from != to {
+				remote++
+			}
+		}
+	}
+	return right.bytes() * float64(remote) / float64(len(right.Routers))
+}
+
+// AddJoin joins two stages, on the nodes and with the routers that move the fewest bytes.
+func (p *PhysicalPlan) AddJoin(left, right Stage, core HashJoiner, distribution Distribution) Stage {
+	var types []vector.Type
+	for _, c := range core.LeftOutput {
+		types = append(types, left.Types[c])
+	}
+	for _, c := range core.RightOutput {
+		types = append(types, right.Types[c])
+	}
+	if core.Kind == MarkJoin {
+		types = append(types, vector.Boolean)
+	}
+	core.LeftRows = left.Rows
+
+	route, mirror := hashRoute{moved: math.Inf(1)}, 0.0
+	if len(p.Nodes) > 1 {
+		route, mirror = p.cheapestHashRoute(left, right, core), p.mirrorCost(left, right, core.Kind)
+	}
+	canHash, canMirror := !math.IsInf(route.moved, 1), !math.IsInf(mirror, 1)
+	if canHash && (!canMirror || distribution == Hashed || distribution != Mirrored && route.moved <= mirror) {
+		return p.addHashedJoin(left, right, core, types, route)
+	}
+	if !canMirror {
+		left = p.Gather(left)
+	}
+	s := p.place(p.nodesOf(left), core, types, left, right)
+	p.connectInPlace(left, s, 0)
+	p.connect(right, Output{Kind: Mirror}, s, 1)
+	s.HashedBy = joinedHashing(left.HashedBy, nil, core)
+	return s
+}
+
+func (p *PhysicalPlan) addHashedJoin(left, right Stage, core HashJoiner, types []vector.Type, route hashRoute) Stage {
+	s := p.place(p.Nodes, core, types, left, right)
+	connect := func(side Stage, input int, stays bool, output Output) [][]int {
+		if stays {
+			p.connectInPlace(side, s, input)
+			return side.HashedBy
+		}
+		p.connect(side, output, s, input)
+		return slices.Collect(slices.Chunk(output.Columns, 1))
+	}
+	s.HashedBy = joinedHashing(
+		connect(left, 0, route.leftStays, Output{Kind: ByHash, Columns: pick(core.LeftKeys, route.keys)}),
+		connect(right, 1, route.rightStays, Output{Kind: ByHash, Columns: pick(core.RightKeys, route.keys), Witnesses: core.NullAware}),
+		core)
+	return s
+}
+
+// joinedHashing returns how a join's output is hashed. A side that may be padded with NULLs no longer tells.
+func joinedHashing(left, right [][]int, core HashJoiner) [][]int {
+	var hashedBy [][]int
+	for k := range left {
+		var columns []int
+		for i, c := range core.LeftOutput {
+			if !core.Kind.EmitsBuildRows() && slices.Contains(left[k], c) {
+				columns = append(columns, i)
+			}
+		}
+		for i, c := range core.RightOutput {
+			if right != nil && core.Kind.NeedsMatch() && slices.Contains(right[k], c) {
+				columns = append(columns, len(core.LeftOutput)+i)
+			}
+		}
+		if columns == nil {
+			return nil
+		}
+		hashedBy = append(hashedBy, columns)
+	}
+	return hashedBy
+}
