@@ -22,8 +22,7 @@ type execution struct {
 	script   string
 
 	explanation *explanation // nil unless the statement is under EXPLAIN
-	viewUses    int
-	listingView bool // it binds a view only to list its columns
+	listingView bool         // it binds a view only to list its columns
 }
 
 func (x *execution) run(stmt Statement, args Args) (*Result, error) {

@@ -51,9 +51,8 @@ func (x *execution) columnsOf(entry catalog.Entry) []catalog.Column {
 	if x.listingView {
 		return nil
 	}
-	// The statement's own binder is in the middle of its work.
-	inner := &execution{db: x.db, session: x.session, ctx: x.ctx, settings: x.settings, snapshot: x.snapshot, listingView: true}
-	inner.binder.Catalog, inner.binder.Now = inner, x.binder.Now
+	inner := x.inside(entry)
+	inner.listingView = true
 	columns, _ := inner.viewColumns(entry.View)
 	return columns
 }

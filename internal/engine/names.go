@@ -18,8 +18,6 @@ const (
 	databaseName = "memory"
 	tempName     = "temp"
 	tempPrefix   = "\x00temp"
-	// maxViewUses bounds the work of one statement, and ends a cycle of views.
-	maxViewUses = 10_000
 )
 
 // schemaOf returns the schema that a name says, or "" if it says none.
@@ -106,10 +104,7 @@ func (x *execution) Relation(parts []string, version *binder.Version) (binder.Re
 		if entry.View == nil {
 			return relationOf(entry.Table), nil
 		}
-		if x.viewUses++; x.viewUses > maxViewUses {
-			return binder.Relation{}, sqlerr.New(sqlerr.LimitExceeded, "the view %q refers to itself, or the statement uses views more than %d times", n.Name, maxViewUses)
-		}
-		return binder.Relation{View: entry.View.Query, ViewColumns: entry.View.Columns}, nil
+		return binder.Relation{View: entry.View.Query, ViewColumns: entry.View.Columns, ViewCatalog: x.inside(entry)}, nil
 	}
 	if strings.EqualFold(n.Schema, informationSchema) {
 		table, err := x.informationTable(n.Name)
@@ -128,9 +123,9 @@ func (x *execution) Relation(parts []string, version *binder.Version) (binder.Re
 }
 
 func relationOf(t *catalog.Table) binder.Relation {
-	r := binder.Relation{Table: t, Defaults: make([]ast.Expr, len(t.Fields()))}
+	r := binder.Relation{Table: t, Defaults: make([]ast.Expr, len(t.Fields())), NotNull: make([]bool, len(t.Fields()))}
 	for i, column := range t.Definition.Columns {
-		r.Defaults[i] = column.Default
+		r.Defaults[i], r.NotNull[i] = column.Default, column.NotNull
 	}
 	return r
 }

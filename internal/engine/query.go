@@ -62,6 +62,9 @@ func (x *execution) planWith(q *logical.Query, lowering func(lower.Options) (*pl
 		return nil, err
 	}
 	p.Settings = plan.Settings{Seed: s.hashSeed, BatchSize: s.batchSize, Workers: s.threads, JoinStrategy: s.joinStrategy, ForceSpill: s.forceSpill}
+	if s.joinStrategy == "auto" {
+		p.Settings.JoinStrategy = ""
+	}
 	if !s.fixedSeed {
 		p.Settings.Seed = rand.Uint64()
 	}

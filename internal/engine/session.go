@@ -97,7 +97,7 @@ func (s *Session) with(ctx context.Context, work func(*execution) error) error {
 		if closed {
 			return sqlerr.New(sqlerr.ConnectionFailure, "the session is closed")
 		}
-		x.binder, x.snapshot = binder.Binder{Catalog: x, Now: time.Now()}, s.db.catalog.Pin()
+		x.binder, x.snapshot = binder.Binder{Catalog: x, Now: time.Now(), Schema: x.settings.schema}, s.db.catalog.Pin()
 		defer func() {
 			if x.snapshot != nil {
 				s.db.catalog.Unpin(x.snapshot)

@@ -1,0 +1,66 @@
+// Package braid embeds a vectorized, columnar SQL engine that speaks DuckDB's dialect, reads Parquet,
+// and takes and gives Arrow data. Its errors are of type *sqlerr.Error.
+package braid
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/braid/braid/internal/engine"
+)
+
+// Options configures a database. The zero value is one node on all cores.
+type Options struct {
+	// Threads is the number of workers on each node. By default the nodes divide the cores.
+	Threads int
+	// Nodes is the number of nodes in this process. Several are linked by Arrow Flight on loopback.
+	Nodes int
+	// MemoryLimit is how many bytes all running queries may hold before they spill.
+	// By default it is 80% of the machine's memory on Linux, and there is none elsewhere.
+	MemoryLimit int64
+	// TempDir is where queries spill. By default it is the system's.
+	TempDir string
+}
+
+// DB is an in-memory database. It is safe for concurrent use. Its own methods share one session.
+type DB struct {
+	engine  *engine.Database
+	session *Session
+	life    context.Context
+	end     context.CancelFunc
+}
+
+// Open starts an empty database.
+func Open(o Options) (*DB, error) {
+	e, err := engine.Open(engine.Options(o))
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{engine: e}
+	db.life, db.end = context.WithCancel(context.Background())
+	db.session = db.NewSession()
+	return db, nil
+}
+
+// Close cancels the running statements, waits for them, and frees all tables.
+func (db *DB) Close() error {
+	db.end()
+	return db.engine.Close()
+}
+
+// Exec is [Session.Exec] in the database's own session.
+func (db *DB) Exec(ctx context.Context, script string, args ...any) error {
+	return db.session.Exec(ctx, script, args...)
+}
+
+// Query is [Session.Query] in the database's own session.
+func (db *DB) Query(ctx context.Context, sql string, args ...any) (*Rows, error) {
+	return db.session.Query(ctx, sql, args...)
+}
+
+// RegisterArrow makes record batches of one schema a read-only table, in place of any table of that name. It copies
+// nothing where Arrow's layout is the engine's, and retains the batches until the table is dropped and no query reads it.
+func (db *DB) RegisterArrow(name string, schema *arrow.Schema, batches ...arrow.RecordBatch) error {
+	return db.session.engine.RegisterArrow(name, schema, append([]arrow.RecordBatch(nil), batches...))
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/internal/output"
+)
+
+type sqlFlags struct {
+	engine.Options
+	commands            []string
+	memoryLimit, format string
+	timer               bool
+}
+
+func sqlCommand() *cobra.Command {
+	var f sqlFlags
+	cmd := &cobra.Command{
+		Use: "sql [flags] [FILE...]", Short: "Run the statements of files, of -c or of standard input", RunE: f.run,
+		Long: "Runs the statements of the files and then of -c, or else of standard input, and stops at the first error.\nOn a terminal it is a shell.",
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.commands, "command", "c", nil, "run this `SQL`")
+	flags.IntVar(&f.Threads, "threads", 0, "workers per node (default: the cores, divided among the nodes)")
+	flags.IntVar(&f.Nodes, "nodes", 1, "nodes to start in this process, linked by Arrow Flight on loopback")
+	flags.StringVar(&f.memoryLimit, "memory-limit", "", "`size`, such as 500MB, past which queries spill")
+	flags.StringVar(&f.TempDir, "temp-dir", "", "`folder` for spill files (default: the system's)")
+	flags.StringVar(&f.format, "format", "table", "table, csv, json or arrow")
+	flags.BoolVar(&f.timer, "timer", false, "print each statement's time on standard error")
+	return cmd
+}
+
+func (f *sqlFlags) check(cmd *cobra.Command) (err error) {
+	switch {
+	case output.Formats[f.format] == nil:
+		return fmt.Errorf("--format takes table, csv, json or arrow, not %q", f.format)
+	case f.Nodes == 0 || f.Threads == 0 && cmd.Flags().Changed("threads"):
+		return errors.New("--nodes and --threads must be at least 1")
+	case cmd.Flags().Changed("memory-limit"):
+		if f.MemoryLimit, err = engine.ParseSize(f.memoryLimit); err != nil {
+			return fmt.Errorf("--memory-limit: %w", err)
+		}
+	}
+	return f.Validate()
+}
+
+func (f *sqlFlags) run(cmd *cobra.Command, files []string) error {
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	var scripts []string
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return failed(err)
+		}
+		scripts = append(scripts, string(text))
+	}
+	db, err := engine.Open(f.Options)
+	if err != nil {
+		return failed(err)
+	}
+	r := &runner{cmd: cmd, session: db.NewSession(), format: f.format, timer: f.timer}
+	switch scripts = append(scripts, f.commands...); {
+	case len(scripts) > 0:
+		for i := 0; i < len(scripts) && err == nil; i++ {
+			_, err = r.script(scripts[i], 0, true)
+		}
+	case isTerminal(cmd.InOrStdin()):
+		err = r.shell()
+	default:
+		err = r.stream()
+	}
+	return failed(errors.Join(err, db.Close()))
+}

@@ -1,0 +1,35 @@
+package output
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/braid/braid/vector"
+)
+
+// arrowPrinter prints an IPC stream.
+type arrowPrinter struct {
+	schema   *arrow.Schema
+	buffered *bufio.Writer
+	stream   *ipc.Writer
+}
+
+func newArrow(w io.Writer, fields []vector.Field) Printer {
+	schema, buffered := vector.ArrowSchema(fields), bufio.NewWriterSize(w, 1<<16)
+	return &arrowPrinter{schema, buffered, ipc.NewWriter(buffered, ipc.WithSchema(schema))}
+}
+
+func (p *arrowPrinter) Write(b *vector.Batch) error {
+	rec, err := b.ToArrow(p.schema)
+	if err != nil {
+		return err
+	}
+	defer rec.Release()
+	return p.stream.Write(rec)
+}
+
+func (p *arrowPrinter) End() error { return cmp.Or(p.stream.Close(), p.buffered.Flush()) }
