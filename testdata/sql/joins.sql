@@ -1,0 +1,41 @@
+CREATE TABLE a (a1 INTEGER, a2 INTEGER, a3 BOOLEAN);
+INSERT INTO a VALUES (1, 10, true), (2, 20, false), (3, NULL, NULL);
+CREATE TABLE b (b1 INTEGER, b2 INTEGER, b3 BOOLEAN);
+INSERT INTO b VALUES (1, 5, false), (3, NULL, true), (5, 20, true);
+
+SELECT * FROM a JOIN b ON a.a1 = b.b1;
+---- unordered
+1|10|true|1|5|false
+3|NULL|NULL|3|NULL|true
+
+SELECT a1, b1 FROM a FULL JOIN b ON a1 = b1 AND a2 > b2 ORDER BY a1, b1;
+----
+1|1
+2|NULL
+3|NULL
+NULL|3
+NULL|5
+
+SELECT a1, b1 FROM a JOIN b ON a2 IS NOT DISTINCT FROM b2 ORDER BY a1;
+----
+2|5
+3|3
+
+SELECT a1 FROM a ANTI JOIN b ON a2 = b2 ORDER BY a1;
+----
+1
+3
+
+SELECT a1, a2 NOT IN (SELECT b2 FROM b) FROM a ORDER BY a1;
+----
+1|NULL
+2|false
+3|NULL
+
+SELECT avg(a1 / b1) FROM a ASOF JOIN b ON a1 >= b1;
+----
+1.333333333333
+
+SELECT a4 FROM a JOIN b ON a1 = b1;
+---- error
+a4
