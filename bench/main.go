@@ -1,0 +1,110 @@
+// Bench times Braid beside DuckDB, after checking that they agree.
+//
+//	go run . [flags] SUITE...
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"time"
+)
+
+var (
+	scale      = flag.Float64("scale", 1, "scale factor of TPC-H and TPC-DS")
+	threads    = flag.Int("threads", 2, "threads of each engine, divided among Braid's nodes")
+	nodes      = flag.Int("nodes", 1, "Braid's nodes, all in this process")
+	runs       = flag.Int("runs", 5, "timed runs of each query")
+	only       = flag.String("queries", "", "run only these queries, by number or name: 1,3,5")
+	checkOnly  = flag.Bool("check", false, "only check the answers")
+	engineName = flag.String("engine", "both", "both, braid or duckdb; answers are checked only with both")
+	settings   = flag.String("set", "", "Braid's settings, separated by semicolons: join_strategy='radix'")
+	dataDir    = flag.String("data", "", "folder of the generated data (default: braid-bench in the user's cache)")
+	cpuProfile = flag.String("cpuprofile", "", "write a CPU profile of the timed runs to this `file`; use with -engine braid")
+	explain    = flag.Bool("explain", false, "print each query's EXPLAIN ANALYZE, of Braid unless -engine is duckdb")
+	markdown   = flag.String("markdown", "", "write the tables to this `file`")
+	svg        = flag.String("svg", "", "write a chart of the ratios to this `file`")
+	memory     = flag.Bool("memory", false, "also measure each engine's peak resident memory, in a child process")
+	peak       = flag.Bool("peak", false, "print this process's peak resident memory at the end")
+	pause      = flag.Duration("pause", 20*time.Millisecond, "rest between the engines, for their background threads to settle")
+	timeout    = flag.Duration("timeout", 2*time.Minute, "give up on a statement after this long")
+)
+
+func main() {
+	flag.Usage = func() {
+		fmt.Fprintf(os.Stderr, "usage: go run . [flags] SUITE...\nsuites: kernels %s\n", strings.Join(slices.Sorted(maps.Keys(suites)), " "))
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	unknown := func(name string) bool { return name != "kernels" && suites[name] == nil }
+	if flag.NArg() == 0 || slices.ContainsFunc(flag.Args(), unknown) || *runs < 1 || len(chosenEngines()) == 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := run(context.Background(), flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, names []string) error {
+	if *dataDir == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return err
+		}
+		*dataDir = filepath.Join(cache, "braid-bench")
+	}
+	var reports []*report
+	var failures []error
+	for _, name := range names {
+		r, err := runSuite(ctx, name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if failed := r.failed(); len(failed) > 0 {
+			failures = append(failures, fmt.Errorf("%s: these queries failed: %s", name, strings.Join(failed, ",")))
+		} else if *checkOnly {
+			fmt.Printf("%s: all %d queries pass\n", name, len(r.lines))
+		}
+		if !*checkOnly {
+			fmt.Println(r.table())
+		}
+		reports = append(reports, r)
+	}
+	if *peak {
+		failures = append(failures, printPeak())
+	}
+	return errors.Join(append(failures, save(*markdown, tables, reports), save(*svg, chart, reports))...)
+}
+
+func save(path string, render func([]*report) string, reports []*report) error {
+	if path == "" {
+		return nil
+	}
+	return os.WriteFile(path, []byte(render(reports)), 0o644)
+}
+
+// profiled runs work under the CPU profiler, if one was asked for.
+func profiled(work func()) error {
+	if *cpuProfile == "" {
+		work()
+		return nil
+	}
+	file, err := os.Create(*cpuProfile)
+	if err != nil {
+		return err
+	}
+	if err = pprof.StartCPUProfile(file); err == nil {
+		work()
+		pprof.StopCPUProfile()
+	}
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+func runSuite(ctx context.Context, name string) (r *report, err error) {
+	if name == "kernels" {
+		return runKernels()
+	}
+	scratch, err := os.MkdirTemp("", "braid-bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	s, err := suites[name](ctx, scratch)
+	if err != nil {
+		return nil, err
+	}
+	if s.queries = selected(s.queries); len(s.queries) == 0 {
+		return nil, fmt.Errorf("-queries %s names none of the suite's queries", *only)
+	}
+	r = &report{title: fmt.Sprintf("%s, %d threads", s.title, *threads), sides: chosenEngines(), unit: "ms"}
+	if *nodes > 1 {
+		r.title += fmt.Sprintf(", %d nodes", *nodes)
+	}
+	if *memory {
+		if r.peaks, err = peakMemory(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	var engines []engine
+	for _, side := range r.sides {
+		e, openErr := openEngine(side)
+		if openErr != nil {
+			return nil, openErr
+		}
+		defer func() { err = errors.Join(err, e.Close()) }()
+		for _, statement := range s.setup {
+			if err := e.Exec(ctx, statement); err != nil {
+				return nil, fmt.Errorf("%s: %s: %w", side, statement, err)
+			}
+		}
+		engines = append(engines, e)
+	}
+	return r, s.measure(ctx, engines, r)
+}
+
+func selected(queries []query) (kept []query) {
+	names := strings.Split(*only, ",")
+	for i, q := range queries {
+		if *only == "" || slices.Contains(names, q.name) || slices.Contains(names, strconv.Itoa(i+1)) {
+			kept = append(kept, q)
+		}
+	}
+	return kept
+}
+
+// measure checks every query, which also warms the engines, and then times those that passed.
+func (s *suite) measure(ctx context.Context, engines []engine, r *report) error {
+	r.lines = make([]line, len(s.queries))
+	pass := func(label string, work func(q query, l *line) error) {
+		bar := progressbar.NewOptions(len(s.queries), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(label),
+			progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))), progressbar.OptionClearOnFinish(), progressbar.OptionShowCount())
+		for i, q := range s.queries {
+			if l := &r.lines[i]; !l.failed {
+				l.name = q.name
+				if err := work(q, l); err != nil {
+					_ = bar.Clear() // the bar is only decoration
+					l.failed = true
+					fmt.Printf("FAIL %s: %v\n", q.name, err)
+				}
+			}
+			_ = bar.Add(1)
+		}
+	}
+	pass("checking", func(q query, _ *line) error { return check(ctx, engines, q) })
+	if *explain {
+		pass("explaining", func(q query, _ *line) error {
+			text, err := analyze(ctx, engines[0], q.sql)
+			fmt.Printf("-- %s\n%s\n", q.name, text)
+			return err
+		})
+	}
+	if *checkOnly {
+		return nil
+	}
+	return profiled(func() {
+		pass("timing", func(q query, l *line) (err error) {
+			l.times, err = s.medians(ctx, engines, q)
+			return err
+		})
+	})
+}
+
+// medians lets the engines take turns, so that a change in the machine's speed meets both.
+func (s *suite) medians(ctx context.Context, engines []engine, q query) ([]float64, error) {
+	samples := make([][]float64, len(engines))
+	for range *runs {
+		for i, e := range engines {
+			if err := q.prepare(ctx, e); err != nil {
+				return nil, err
+			}
+			if len(engines) > 1 {
+				time.Sleep(*pause)
+			}
+			for range max(1, s.repeat) {
+				start := time.Now()
+				if err := e.Exec(ctx, q.sql); err != nil {
+					return nil, err
+				}
+				samples[i] = append(samples[i], time.Since(start).Seconds()*1000)
+			}
+		}
+	}
+	times := make([]float64, len(engines))
+	for i := range times {
+		times[i] = median(samples[i])
+	}
+	return times, nil
+}
+
+func (q query) prepare(ctx context.Context, e engine) error {
+	if q.before == "" {
+		return nil
+	}
+	return e.Exec(ctx, q.before)
+}
+
+// checked is the query whose rows are compared.
+func (q query) checked() string { return cmp.Or(q.proof, q.sql) }
+
+func median(samples []float64) float64 {
+	slices.Sort(samples)
+	return (samples[(len(samples)-1)/2] + samples[len(samples)/2]) / 2
+}

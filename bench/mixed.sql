@@ -1,0 +1,58 @@
+-- rank: many small partitions
+SELECT sum(r * o_shippriority + r), count(*) FROM (
+  SELECT o_shippriority, rank() OVER (PARTITION BY o_custkey ORDER BY o_totalprice DESC) AS r FROM orders);
+-- running: a running total in large partitions
+SELECT max(total), sum(total) FROM (
+  SELECT sum(l_quantity) OVER (PARTITION BY l_shipmode ORDER BY l_orderkey, l_linenumber ROWS UNBOUNDED PRECEDING) AS total FROM lineitem);
+-- sliding: frames of a thousand rows in one partition
+SELECT sum(lowest), avg(mean) FROM (
+  SELECT min(o_totalprice) OVER w AS lowest, avg(o_totalprice) OVER w AS mean FROM orders
+  WINDOW w AS (ORDER BY o_orderdate, o_orderkey ROWS BETWEEN 500 PRECEDING AND 500 FOLLOWING));
+-- lag: the days between a customer's orders
+SELECT gap, count(*) FROM (
+  SELECT o_orderdate - lag(o_orderdate) OVER (PARTITION BY o_custkey ORDER BY o_orderdate, o_orderkey) AS gap FROM orders) GROUP BY gap;
+-- qualify: the best three of each group
+SELECT count(*), sum(l_extendedprice) FROM (
+  SELECT l_extendedprice FROM lineitem QUALIFY row_number() OVER (PARTITION BY l_suppkey ORDER BY l_extendedprice DESC) <= 3);
+-- sort-numbers: a whole sort, of which a page in the middle is read
+SELECT l_orderkey, l_linenumber, l_extendedprice FROM lineitem ORDER BY l_extendedprice, l_orderkey, l_linenumber LIMIT 10 OFFSET 3000000;
+-- sort-strings: long keys, with a payload
+SELECT o_comment, o_orderkey, o_clerk, o_totalprice FROM orders ORDER BY o_comment, o_orderkey LIMIT 10 OFFSET 1000000;
+-- top: a hundred whole rows
+SELECT * FROM lineitem ORDER BY l_extendedprice DESC, l_orderkey, l_linenumber LIMIT 100;
+-- wide: sixteen aggregates in many groups
+SELECT l_partkey, count(*), sum(l_quantity), sum(l_extendedprice), sum(l_discount), sum(l_tax), avg(l_quantity), avg(l_extendedprice),
+  min(l_shipdate), max(l_shipdate), min(l_commitdate), max(l_receiptdate), min(l_shipmode), max(l_suppkey),
+  sum(l_extendedprice * (1 - l_discount)), count(*) FILTER (WHERE l_returnflag = 'R'), stddev(l_quantity)
+FROM lineitem GROUP BY l_partkey ORDER BY 4 DESC, 1 LIMIT 20;
+-- unique: nearly every row is a group
+SELECT n, count(*) FROM (SELECT count(*) AS n FROM lineitem GROUP BY l_partkey, l_shipdate) GROUP BY n;
+-- distinct: several distinct counts
+SELECT l_shipmode, count(DISTINCT l_partkey), count(DISTINCT l_orderkey) FROM lineitem GROUP BY l_shipmode;
+-- cube: grouping sets
+SELECT l_returnflag, l_shipmode, year(l_shipdate) AS y, sum(l_extendedprice), count(*) FROM lineitem GROUP BY CUBE (l_returnflag, l_shipmode, y);
+-- median: aggregates that keep their values
+SELECT l_shipmode, median(l_extendedprice::DOUBLE), quantile_disc(l_partkey, 0.9) FROM lineitem GROUP BY l_shipmode;
+-- group-strings: long keys
+SELECT l_comment, count(*) AS n FROM lineitem GROUP BY l_comment ORDER BY n DESC, l_comment LIMIT 10;
+-- text: functions that make strings
+SELECT max(upper(o_comment)), sum(length(replace(o_comment, 'the', 'a'))), min(o_clerk || '/' || split_part(o_comment, ' ', 2)) FROM orders;
+-- like: patterns
+SELECT count(*) FILTER (WHERE l_comment LIKE '%fur%ly%'), count(*) FILTER (WHERE l_comment ILIKE '%Bold_r%') FROM lineitem;
+-- regexp: matching and extracting
+SELECT regexp_extract(o_comment, '([a-z]+)ly', 1) AS stem, count(*) AS n FROM orders
+WHERE regexp_matches(o_comment, 'ly (final|bold)') GROUP BY stem ORDER BY n DESC, stem LIMIT 10;
+-- dates: truncating and formatting
+SELECT date_trunc('month', o_orderdate), strftime(o_orderdate, '%a'), sum(o_totalprice) FROM orders GROUP BY ALL;
+-- snowflake: ten tables
+SELECT cr.r_name, sr.r_name, p_mfgr, sum(l_extendedprice - ps_supplycost * l_quantity)
+FROM lineitem JOIN orders ON l_orderkey = o_orderkey JOIN customer ON o_custkey = c_custkey
+  JOIN nation cn ON c_nationkey = cn.n_nationkey JOIN region cr ON cn.n_regionkey = cr.r_regionkey
+  JOIN partsupp ON l_partkey = ps_partkey AND l_suppkey = ps_suppkey JOIN part ON ps_partkey = p_partkey
+  JOIN supplier ON ps_suppkey = s_suppkey JOIN nation sn ON s_nationkey = sn.n_nationkey JOIN region sr ON sn.n_regionkey = sr.r_regionkey
+GROUP BY ALL;
+-- basket: a table joined with itself
+SELECT pa.p_brand, pb.p_brand, count(*) FROM lineitem a JOIN lineitem b ON a.l_orderkey = b.l_orderkey AND a.l_linenumber < b.l_linenumber
+  JOIN part pa ON a.l_partkey = pa.p_partkey JOIN part pb ON b.l_partkey = pb.p_partkey WHERE pa.p_size < 20 GROUP BY ALL;
+-- except: a set operation
+SELECT count(*) FROM (SELECT ps_partkey, ps_suppkey FROM partsupp EXCEPT SELECT l_partkey, l_suppkey FROM lineitem WHERE l_quantity > 40);

@@ -1,0 +1,28 @@
+package main
+
+import "testing"
+
+func TestJoinsAgreeWithANestedLoop(t *testing.T) { play(t, joinRound, 2000) }
+
+func TestQueriesAgreeWithDuckDB(t *testing.T) { play(t, differentialRound, 8000) }
+
+// play uses one worker, so that the same queries run every time.
+func play(t *testing.T, round func(uint64, *tally) error, queries int) {
+	t.Parallel()
+	if testing.Short() {
+		queries /= 10
+	}
+	counts := &tally{out: t.Output(), queries: queries}
+	if err := counts.run(t.Context(), round, 1, 1); err != nil {
+		t.Fatal(err)
+	}
+	excluded := 0
+	for _, n := range counts.excluded {
+		excluded += n
+	}
+	if t.Log(counts); counts.differing > 0 {
+		t.Fail()
+	} else if excluded > queries/4 {
+		t.Error("too many queries were excluded for the run to prove much")
+	}
+}

@@ -1,0 +1,47 @@
+// Fuzz compares Braid with DuckDB on random schemas, data and queries, or with -joins, with a nested loop.
+// It prints each difference as a script. A seed stands for one round: a configuration, tables and their queries.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"time"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	t := &tally{out: os.Stdout}
+	seed := flag.Uint64("seed", uint64(time.Now().Unix()), "seed of the first round")
+	duration := flag.Duration("duration", 0, "stop after this long")
+	workers := flag.Int("workers", runtime.GOMAXPROCS(0), "rounds at a time")
+	joins := flag.Bool("joins", false, "compare joins with a nested loop")
+	flag.IntVar(&t.queries, "queries", 0, "stop after comparing this many queries; excluded ones do not count")
+	flag.BoolVar(&t.keepGoing, "keep-going", false, "go on after a difference")
+	flag.BoolVar(&t.verbose, "v", false, "print each statement before it runs, and why any is excluded")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if *duration > 0 {
+		time.AfterFunc(*duration, stop)
+	}
+	round := differentialRound
+	if *joins {
+		round = joinRound
+	}
+	start := time.Now()
+	err := t.run(ctx, round, *seed, max(1, *workers))
+	fmt.Printf("From seed %d, in %v: %v\n", *seed, time.Since(start).Round(time.Second), t)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "fuzz:", err)
+	}
+	if err != nil || t.differing > 0 {
+		return 1
+	}
+	return 0
+}
