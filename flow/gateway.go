@@ -19,19 +19,14 @@ func (n *Node) Run(ctx context.Context, p *plan.PhysicalPlan, emit func(*vector.
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
-	if p.GatewayNodeID != n.config.ID {
-		return nil, sqlerr.New(sqlerr.InvalidParameter, "the plan's gateway is node %d, and this is node %d", p.GatewayNodeID, n.config.ID)
+	if p.GatewayNodeID != n.ID() {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "the plan's gateway is node %d, and this is node %d", p.GatewayNodeID, n.ID())
 	}
 	start := time.Now()
 	if p.Settings.Analyze {
 		profile = p.NewProfile()
 	}
-	var others []plan.NodeID
-	for i := range p.Processors {
-		if node := p.Processors[i].Node; node != n.config.ID && !slices.Contains(others, node) {
-			others = append(others, node)
-		}
-	}
+	others := n.othersOf(p)
 	err = work.Protect(func() error {
 		if len(others) > 0 {
 			return n.runDistributed(ctx, p, others, profile, emit)
@@ -50,11 +45,20 @@ func (n *Node) Run(ctx context.Context, p *plan.PhysicalPlan, emit func(*vector.
 	return profile, err
 }
 
+func (n *Node) othersOf(p *plan.PhysicalPlan) (others []plan.NodeID) {
+	for i := range p.Processors {
+		if node := p.Processors[i].Node; node != n.ID() && !slices.Contains(others, node) {
+			others = append(others, node)
+		}
+	}
+	return others
+}
+
 // windDown is how long the gateway waits for the other nodes to confirm that a query has ended.
 const windDown = 2 * time.Second
 
 func (n *Node) runDistributed(ctx context.Context, p *plan.PhysicalPlan, others []plan.NodeID, profile *plan.Profile, emit func(*vector.Batch) error) error {
-	wire, err := p.Marshal()
+	form, err := p.Marshal()
 	if err != nil {
 		return err
 	}
@@ -74,7 +78,7 @@ func (n *Node) runDistributed(ctx context.Context, p *plan.PhysicalPlan, others 
 	for i, node := range others {
 		setups.Go(func() {
 			var err error
-			if reports[i], err = n.setUp(calls, ctx.Done(), node, request{Query: id, Plan: wire}); err != nil {
+			if reports[i], err = n.setUp(calls, ctx.Done(), node, request{Query: id, Plan: form}); err != nil {
 				f.Fail(err)
 			}
 		})
@@ -96,17 +100,16 @@ func (n *Node) runDistributed(ctx context.Context, p *plan.PhysicalPlan, others 
 
 // setUp runs a flow on another node, until it fails or done closes.
 func (n *Node) setUp(ctx context.Context, done <-chan struct{}, node plan.NodeID, r request) (response, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	call, err := n.call(ctx, node, setupCall, r)
 	if err != nil {
 		return response{}, err
 	}
+	defer call.hangUp()
 	n.busy.Go(func() {
 		select {
 		case <-done:
 			_ = call.stream.CloseSend() // a failure shows in the answer
-		case <-ctx.Done():
+		case <-call.ctx.Done():
 		}
 	})
 	return call.answer()
@@ -136,14 +139,32 @@ type Action interface {
 
 // Send runs an action on a node, which may be n, and waits for it.
 func (n *Node) Send(ctx context.Context, to plan.NodeID, a Action) error {
-	if to == n.config.ID {
-		return a.Do(nodeContext{ctx, n.config.Context})
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	call, err := n.call(ctx, to, actionCall, request{Action: a})
-	if err == nil {
-		_, err = call.answer()
-	}
+	_, err := n.Ask(ctx, to, order{a})
 	return err
+}
+
+// Question is an Action with an answer, which is plain and registered data too.
+type Question interface {
+	Answer(nodeContext context.Context) (any, error)
+}
+
+type order struct{ Action Action }
+
+func (o order) Answer(nodeContext context.Context) (any, error) { return nil, o.Action.Do(nodeContext) }
+
+// Ask puts a question to a node, which may be n.
+func (n *Node) Ask(ctx context.Context, to plan.NodeID, q Question) (any, error) {
+	if to == n.ID() {
+		return q.Answer(nodeContext{ctx, n.config.Context})
+	}
+	return answerOf(n.call(ctx, to, askCall, request{Question: q}))
+}
+
+func answerOf(c *call, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer c.hangUp()
+	r, err := c.answer()
+	return r.Answer, err
 }

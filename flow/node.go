@@ -4,7 +4,7 @@
 //
 //	setup    gateway ─▶ node      the plan; it lasts as long as the query, and answers with the profile
 //	stream   consumer ─▶ producer join filters; it answers with Arrow batches, and then an end mark
-//	action   any ─▶ any           something to do on the node
+//	ask      any ─▶ any           something to do on the node, and its answer
 //
 // Cancelling a call undoes it: the setup ends the node's flow, and a stream drains its producer.
 package flow
@@ -14,12 +14,14 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
 	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
 )
 
 // Config describes a node. Every field may be left out.
@@ -35,14 +37,17 @@ type Config struct {
 // Node runs flows.
 type Node struct {
 	config Config
+	id     atomic.Int64
 	seats  *work.Seats
+	life   context.Context
+	die    context.CancelCauseFunc
 	// busy counts the calls that the node serves, and its own that outlive their query.
 	busy sync.WaitGroup
 
-	mu      sync.Mutex
-	peers   map[plan.NodeID]*peer
-	flows   map[queryID]*hosted
-	stopper func()
+	mu       sync.Mutex
+	routes   map[plan.NodeID]*route
+	flows    map[queryID]*hosted
+	stoppers []func()
 }
 
 // NewNode returns a node without peers.
@@ -54,23 +59,57 @@ func NewNode(config Config) *Node {
 	if config.Context == nil {
 		config.Context = context.Background()
 	}
-	return &Node{config: config, seats: work.NewSeats(config.Workers), peers: map[plan.NodeID]*peer{}, flows: map[queryID]*hosted{}}
+	n := &Node{config: config, seats: work.NewSeats(config.Workers), routes: map[plan.NodeID]*route{}, flows: map[queryID]*hosted{}}
+	n.life, n.die = context.WithCancelCause(context.Background())
+	n.SetID(config.ID)
+	return n
 }
 
-// Close stops serving, and waits for the calls that were under way.
-func (n *Node) Close() (err error) {
+// ID returns the node's id.
+func (n *Node) ID() plan.NodeID { return plan.NodeID(n.id.Load()) }
+
+// SetID is for a node that learns its id from its peers, before it runs any plan.
+func (n *Node) SetID(id plan.NodeID) { n.id.Store(int64(id)) }
+
+// Flows is the number of queries of several nodes that have a part here.
+func (n *Node) Flows() int {
 	n.mu.Lock()
-	peers, stop := n.peers, n.stopper
-	n.peers, n.stopper = map[plan.NodeID]*peer{}, nil
+	defer n.mu.Unlock()
+	return len(n.flows)
+}
+
+// Close ends the calls that are under way, waits for them, and refuses new ones.
+func (n *Node) Close() error {
+	n.mu.Lock()
+	n.die(sqlerr.New(sqlerr.ConnectionFailure, "lost node %d: it is shutting down", n.ID()))
+	stoppers := n.stoppers
+	n.stoppers = nil
 	n.mu.Unlock()
-	for _, p := range peers {
-		err = cmp.Or(err, p.conn.Close())
-	}
-	if stop != nil {
+	for _, stop := range stoppers {
 		stop()
 	}
 	n.busy.Wait()
-	return err
+	return nil
+}
+
+// Meter tells how much memory a query holds on its gateway.
+type Meter struct {
+	account atomic.Pointer[memory.Account]
+}
+
+type meterKey struct{}
+
+// Attach returns a context whose queries the meter follows.
+func (m *Meter) Attach(ctx context.Context) context.Context {
+	return context.WithValue(ctx, meterKey{}, m)
+}
+
+// Used is in bytes.
+func (m *Meter) Used() int64 {
+	if account := m.account.Load(); account != nil {
+		return account.Used()
+	}
+	return 0
 }
 
 // nodeContext ends with a query, and has the node's values as well as the query's.
@@ -89,12 +128,15 @@ func (c nodeContext) Value(key any) any {
 // newFlow returns the node's part of a plan, and a function that frees what it holds.
 func (n *Node) newFlow(ctx context.Context, id queryID, p *plan.PhysicalPlan) (*colexec.Flow, func()) {
 	env := colexec.Env{
-		Node: n.config.ID, Seats: n.seats, Memory: n.config.Pool.NewAccount("the query"),
+		Node: n.ID(), Seats: n.seats, Memory: n.config.Pool.NewAccount("the query"),
 		Spill: spill.NewDir(cmp.Or(p.Settings.TempDir, n.config.TempDir), p.Settings.SpillLimit),
 		Remote: func(stream int) colexec.Stream {
 			source := &p.Processors[p.Streams[stream].SourceProcessor]
 			return &remoteStream{node: n, query: ctx, from: source.Node, types: source.Types(), request: request{Query: id, Stream: stream}}
 		},
+	}
+	if meter, ok := ctx.Value(meterKey{}).(*Meter); ok {
+		meter.account.Store(env.Memory)
 	}
 	return colexec.NewFlow(nodeContext{ctx, n.config.Context}, p, env), func() {
 		env.Spill.Close()

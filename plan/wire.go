@@ -3,38 +3,34 @@ package plan
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/gob"
 
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/sqlerr"
 )
 
 // WireVersion changes whenever nodes of two builds could not run a query together.
-const WireVersion = 1
+const WireVersion = 2
 
-// The wire form is the magic, the version as 4 little-endian bytes, and the plan in encoding/gob.
+// The wire form is the magic, the version as 4 little-endian bytes, and the plan.
 const magic = "BRDP"
 
 func init() {
-	for _, core := range []Core{
-		Noop{}, TableReader{}, Values{}, HashJoiner{}, Aggregator{}, Sorter{}, Windower{},
-		Union{}, Materializer{}, Recursion{}, WorkTableReader{}, Unnester{}, Writer{},
-	} {
-		gob.Register(core)
-	}
+	wire.Register(Noop{}, TableReader{}, Values{}, HashJoiner{}, Aggregator{}, Sorter{}, Windower{},
+		Union{}, Materializer{}, Recursion{}, WorkTableReader{}, Unnester{}, Writer{})
 }
 
 // Marshal returns the plan's wire form.
 func (p *PhysicalPlan) Marshal() ([]byte, error) {
-	wire := bytes.NewBuffer(binary.LittleEndian.AppendUint32([]byte(magic), WireVersion))
-	if err := gob.NewEncoder(wire).Encode(p); err != nil {
+	form, err := wire.Append(binary.LittleEndian.AppendUint32([]byte(magic), WireVersion), p)
+	if err != nil {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "this plan cannot be sent to other nodes: %w", err)
 	}
-	return wire.Bytes(), nil
+	return form, nil
 }
 
 // Unmarshal reads what Marshal wrote.
-func Unmarshal(wire []byte) (*PhysicalPlan, error) {
-	rest, found := bytes.CutPrefix(wire, []byte(magic))
+func Unmarshal(form []byte) (*PhysicalPlan, error) {
+	rest, found := bytes.CutPrefix(form, []byte(magic))
 	if !found || len(rest) < 4 {
 		return nil, sqlerr.New(sqlerr.ProtocolViolation, "the message is not a Braid plan")
 	}
@@ -42,7 +38,7 @@ func Unmarshal(wire []byte) (*PhysicalPlan, error) {
 		return nil, sqlerr.New(sqlerr.ProtocolViolation, "the plan has wire version %d and this node has %d; run one release on all nodes", version, WireVersion)
 	}
 	p := new(PhysicalPlan)
-	if err := gob.NewDecoder(bytes.NewReader(rest[4:])).Decode(p); err != nil {
+	if err := wire.Decode(rest[4:], p); err != nil {
 		return nil, sqlerr.New(sqlerr.ProtocolViolation, "the plan is damaged: %w", err)
 	}
 	return p, p.Validate()

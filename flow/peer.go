@@ -1,0 +1,151 @@
+package flow
+
+import (
+	"context"
+	"math"
+	"net"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/experimental"
+	"google.golang.org/grpc/keepalive"
+
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+)
+
+const (
+	// window is what a stream may have in flight. It is the backpressure between nodes.
+	window = 1 << 20
+	// socketBuffer is how much one system call reads or writes.
+	socketBuffer = 128 << 10
+)
+
+// ServerOptions returns what a gRPC server needs for Node.Serve. Its other services work as before.
+func ServerOptions() []grpc.ServerOption {
+	return []grpc.ServerOption{
+		grpc.ForceServerCodecV2(codec{}), experimental.BufferPool(&buffers),
+		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(16 * window),
+		grpc.ReadBufferSize(socketBuffer), grpc.WriteBufferSize(socketBuffer),
+		// Heartbeats find a lost node. This only clears its connections away, and is patient with slow clients.
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 30 * time.Second}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
+	}
+}
+
+// Peer is a connection to another node, which all calls to it share.
+type Peer struct {
+	address string
+	conn    *grpc.ClientConn
+}
+
+// Dial returns a peer at an address, and connects at the first call. TLS expects the certificate of
+// name, a host and port too. Without transport credentials among the options, the connection is plain.
+func Dial(name, address string, options ...grpc.DialOption) (*Peer, error) {
+	conn, err := grpc.NewClient("passthrough:///"+name, append([]grpc.DialOption{
+		grpc.WithTransportCredentials(insecure.NewCredentials()), experimental.WithBufferPool(&buffers),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "tcp", address)
+		}),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32), grpc.ForceCodecV2(codec{})),
+		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(16 * window),
+		grpc.WithReadBufferSize(socketBuffer), grpc.WithWriteBufferSize(socketBuffer), grpc.WithDisableRetry(),
+	}, options...)...)
+	if err != nil {
+		return nil, sqlerr.New(sqlerr.ConnectionFailure, "cannot connect to %s: %w", address, err)
+	}
+	return &Peer{address, conn}, nil
+}
+
+// Ask puts a question to the peer, whose id need not be known.
+func (p *Peer) Ask(ctx context.Context, q Question) (any, error) {
+	return answerOf((&route{peer: p, life: context.Background()}).call(ctx, askCall, request{Question: q}))
+}
+
+// Close ends the connection and its calls.
+func (p *Peer) Close() { _ = p.conn.Close() } // it fails only the second time
+
+// route is a peer under its id, until it is lost. The calls and flows that need the peer end with life.
+type route struct {
+	id   plan.NodeID
+	peer *Peer
+	life context.Context
+	cut  context.CancelCauseFunc
+}
+
+func (rt *route) lost(reason string) error {
+	if rt.id == 0 {
+		return sqlerr.New(sqlerr.ConnectionFailure, "%s", reason)
+	}
+	return sqlerr.New(sqlerr.ConnectionFailure, "lost node %d at %s: %s", rt.id, rt.peer.address, reason)
+}
+
+// SetPeer makes a peer the way to a node, and ends the queries that used the former way. The caller closes the peer.
+func (n *Node) SetPeer(id plan.NodeID, p *Peer) {
+	n.LosePeer(id, "its connection was interrupted")
+	rt := &route{id: id, peer: p}
+	rt.life, rt.cut = context.WithCancelCause(n.life)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.routes[id] = rt
+}
+
+// LosePeer ends all queries and calls that need a node, and fails new ones until SetPeer.
+func (n *Node) LosePeer(id plan.NodeID, reason string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if rt := n.routes[id]; rt != nil {
+		rt.cut(rt.lost(reason))
+	}
+}
+
+func (n *Node) routeTo(id plan.NodeID) (*route, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	rt := n.routes[id]
+	if rt == nil {
+		return nil, sqlerr.New(sqlerr.ConnectionFailure, "lost node %d: node %d has no connection to it", id, n.ID())
+	}
+	return rt, context.Cause(rt.life)
+}
+
+// Link makes nodes of one process a cluster: each serves Arrow Flight on loopback, and connects to the others.
+func Link(nodes ...*Node) error {
+	for _, n := range nodes {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return sqlerr.New(sqlerr.ConnectionFailure, "node %d cannot listen on loopback: %w", n.ID(), err)
+		}
+		server := grpc.NewServer(append(ServerOptions(), grpc.WaitForHandlers(true))...)
+		flight.RegisterFlightServiceServer(server, &service{node: n})
+		n.stoppers = append(n.stoppers, server.Stop)
+		n.busy.Go(func() { _ = server.Serve(listener) }) // its failure shows as lost calls
+		for _, other := range nodes {
+			if other == n {
+				continue
+			}
+			p, err := Dial(listener.Addr().String(), listener.Addr().String())
+			if err != nil {
+				return err
+			}
+			other.SetPeer(n.ID(), p)
+			other.stoppers = append(other.stoppers, p.Close)
+		}
+	}
+	return nil
+}
+
+type service struct {
+	flight.BaseFlightServer
+	node *Node
+}
+
+func (s *service) DoExchange(stream exchange) error {
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	return s.node.Serve(stream, first)
+}
