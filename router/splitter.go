@@ -13,6 +13,7 @@ import (
 type Splitter struct {
 	output plan.Output
 	hasher *keys.Hasher
+	hot    []uint64
 	rows   [][]uint32
 
 	columns      []*vector.Vector
@@ -25,7 +26,7 @@ type Splitter struct {
 
 // NewSplitter returns a splitter among some outputs. With one seed, equal keys go to the same output on any CPU.
 func NewSplitter(output plan.Output, outputs int, seed uint64) *Splitter {
-	return &Splitter{output: output, hasher: keys.NewRoutingHasher(seed), rows: make([][]uint32, outputs)}
+	return &Splitter{output: output, hasher: keys.NewRoutingHasher(seed), hot: hashesOf(output.Hot, seed), rows: make([][]uint32, outputs)}
 }
 
 // Split returns the rows of b for each output. The result lives until the next call.
@@ -55,10 +56,13 @@ func (s *Splitter) splitByHash(b *vector.Batch) {
 		s.columns = append(s.columns, b.Columns[c])
 	}
 	s.targets = keys.Resize(s.targets, b.Len)
-	asm.Partition(s.targets, s.hasher.Hash(s.columns, b.Len), uint32(len(s.rows)))
+	hashes := s.hasher.Hash(s.columns, b.Len)
+	asm.Partition(s.targets, hashes, uint32(len(s.rows)))
 
 	const fewOutputs = 8 // up to here, a SIMD pass for each output beats one scalar pass
-	if len(s.rows) <= fewOutputs {
+	if s.hot != nil {
+		s.splitHot(hashes)
+	} else if len(s.rows) <= fewOutputs {
 		s.mask = keys.Resize(s.mask, vector.BitmapWords(b.Len))
 		for output, rows := range s.rows {
 			asm.MaskRange(s.mask, vector.AsSlice[int32](vector.AsBytes(s.targets)), int32(output), int32(output))

@@ -25,6 +25,9 @@ import (
 // DefaultSchema is the schema that every database has.
 const DefaultSchema = "main"
 
+// PrivatePrefix begins the names of the schemas that other nodes of a cluster do not see.
+const PrivatePrefix = "\x00"
+
 // Name names a table or a view. Case does not matter.
 type Name struct{ Schema, Name string }
 
@@ -35,6 +38,8 @@ type Entry struct {
 	Name
 	Table *Table // exactly one of the two is set
 	View  *View
+
+	stamp uint64 // names this version of the entry on all nodes
 }
 
 // Kind is "table" or "view".
@@ -55,6 +60,7 @@ type View struct {
 // Snapshot is the state of all names at one moment.
 type Snapshot struct {
 	number  uint64
+	version Version           // of a shared catalog
 	schemas map[string]string // as spelled, by lower-case name
 	entries map[Name]Entry
 }
@@ -91,6 +97,11 @@ func (s *Snapshot) Entries(schema string) []Entry {
 type Change struct {
 	Snapshot
 	removed, added []*Table
+	touched        []Name // keys
+}
+
+func (s *Snapshot) next() *Change {
+	return &Change{Snapshot: Snapshot{s.number + 1, s.version, s.schemas, maps.Clone(s.entries)}}
 }
 
 // AddSchema adds a schema.
@@ -111,6 +122,7 @@ func (c *Change) RemoveSchema(name string) {
 // Put adds an entry, in place of any other of its name.
 func (c *Change) Put(entry Entry) {
 	c.Remove(entry.Name)
+	entry.stamp = rand.Uint64()
 	c.entries[entry.key()] = entry
 	if entry.Table != nil {
 		c.added = append(c.added, entry.Table)
@@ -122,6 +134,7 @@ func (c *Change) Remove(name Name) {
 	if entry, _ := c.Find(name); entry.Table != nil {
 		c.removed = append(c.removed, entry.Table)
 	}
+	c.touched = append(c.touched, name.key())
 	delete(c.entries, name.key())
 }
 
@@ -137,16 +150,17 @@ type Sender func(to plan.NodeID, action Action) error
 type Catalog struct {
 	send      Sender
 	lastPiece atomic.Uint64
+	replica   *replica // nil unless it is shared
 
 	mu      sync.Mutex
 	current *Snapshot
-	pins    map[uint64]int // by the number of a Snapshot
+	pins    map[*Snapshot]int
 	retired []*pieceRef
 }
 
 // New returns a catalog with an empty default schema.
 func New(send Sender) *Catalog {
-	c := &Catalog{send: send, pins: map[uint64]int{}}
+	c := &Catalog{send: send, pins: map[*Snapshot]int{}}
 	c.current = &Snapshot{number: 1, schemas: map[string]string{DefaultSchema: DefaultSchema}, entries: map[Name]Entry{}}
 	c.lastPiece.Store(rand.Uint64() >> 1)
 	return c
@@ -156,27 +170,31 @@ func New(send Sender) *Catalog {
 func (c *Catalog) Pin() *Snapshot {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pins[c.current.number]++
+	c.pins[c.current]++
 	return c.current
 }
 
 // Unpin ends the use of a Snapshot.
 func (c *Catalog) Unpin(s *Snapshot) {
 	c.mu.Lock()
-	if c.pins[s.number]--; c.pins[s.number] == 0 {
-		delete(c.pins, s.number)
+	if c.pins[s]--; c.pins[s] == 0 {
+		delete(c.pins, s)
 	}
 	c.mu.Unlock()
 	c.sweep()
 }
 
-// Commit publishes what change does to the newest Snapshot, unless it fails. It runs under the catalog's lock.
+// Commit publishes what change does to the newest Snapshot, unless it fails. It runs under the catalog's lock,
+// and in a shared catalog again whenever another node's change has come first.
 func (c *Catalog) Commit(change func(*Change) error) error {
+	if c.replica != nil {
+		return c.commitShared(change)
+	}
 	defer c.sweep()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	next := Change{Snapshot: Snapshot{c.current.number + 1, c.current.schemas, maps.Clone(c.current.entries)}}
-	if err := change(&next); err != nil {
+	next := c.current.next()
+	if err := change(next); err != nil {
 		return err
 	}
 	for _, table := range next.added {
@@ -201,8 +219,8 @@ func (c *Catalog) sweep() {
 	var unused map[plan.NodeID][]uint64
 	c.mu.Lock()
 	c.retired = slices.DeleteFunc(c.retired, func(p *pieceRef) bool {
-		for number := range c.pins {
-			if p.first <= number && number <= p.last {
+		for s := range c.pins {
+			if p.first <= s.number && s.number <= p.last {
 				return false
 			}
 		}
@@ -219,4 +237,8 @@ func (c *Catalog) sweep() {
 }
 
 // drop cannot fail a statement: the change that made the pieces useless has happened already.
-func (c *Catalog) drop(node plan.NodeID, ids ...uint64) { _ = c.send(node, dropPieces{IDs: ids}) }
+func (c *Catalog) drop(node plan.NodeID, ids ...uint64) {
+	if c.replica == nil { // otherwise each node collects its own
+		_ = c.send(node, dropPieces{IDs: ids})
+	}
+}

@@ -2,18 +2,28 @@ package catalog
 
 import (
 	"context"
-	"encoding/gob"
 	"math/rand/v2"
 	"sync"
 
+	"github.com/braid/braid/internal/wire"
+	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
 
 func init() {
-	for _, wire := range []any{dropPieces{}, mergePieces{}, &SinkSpec{}, &tableShare{}, &seriesShare{}, &valuesShare{}} {
-		gob.Register(wire)
+	wire.Register(dropPieces{}, mergePieces{}, &SinkSpec{}, &tableShare{}, &seriesShare{}, &valuesShare{})
+}
+
+// Describes reports whether a source is rows in a node's Store, or rows that any node can make up.
+func Describes(source plan.SourceSpec) (stored, generated bool) {
+	switch source.(type) {
+	case *tableShare:
+		return true, false
+	case *seriesShare, *valuesShare:
+		return false, true
 	}
+	return false, false
 }
 
 // Store holds one node's pieces. It is safe for concurrent use.
@@ -112,12 +122,16 @@ func (a dropPieces) Do(nodeContext context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.drop(a.IDs)
+	return nil
+}
+
+func (s *Store) drop(ids []uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, id := range a.IDs {
+	for _, id := range ids {
 		s.remove(id)
 	}
-	return nil
 }
 
 // mergePieces is the Action that copies the rows of small pieces into a new one.

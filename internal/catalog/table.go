@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -54,7 +55,16 @@ type Table struct {
 	pieces  []*pieceRef
 	summary *summary
 	stats   []plan.ColumnStats
-	writing chan struct{} // a lock that all versions share
+
+	identity     *identity
+	definitionID uint64 // names Definition on all nodes
+}
+
+// identity is what all versions of a table have in common.
+type identity struct {
+	id      uint64
+	writing chan struct{} // a lock
+	shared  *Catalog      // nil unless other nodes may write the table too
 }
 
 // pieceRef is the gateway's record of a piece.
@@ -69,12 +79,15 @@ type pieceRef struct {
 
 // NewTable returns a table without rows.
 func NewTable(name string, d *Definition) *Table {
-	return (&Table{writing: make(chan struct{}, 1)}).Redefined(name, d).Emptied()
+	return (&Table{identity: &identity{id: rand.Uint64(), writing: make(chan struct{}, 1)}}).Redefined(name, d).Emptied()
 }
 
 // Redefined returns the next version, under other names. If the columns' types change, it must be Emptied.
 func (t *Table) Redefined(name string, d *Definition) *Table {
 	next := *t
+	if d != t.Definition {
+		next.definitionID = rand.Uint64()
+	}
 	next.name, next.Definition, next.fields = name, d, make([]vector.Field, len(d.Columns))
 	for i, c := range d.Columns {
 		next.fields[i] = c.Field
@@ -93,6 +106,9 @@ func (t *Table) Emptied() *Table {
 // With returns the next version, which also has the rows of a finished write.
 func (t *Table) With(w *Write) *Table {
 	next := *t
+	if len(w.pieces) == 0 {
+		w.catalog.unstage(w.Spec.Piece)
+	}
 	next.pieces, next.summary = slices.Concat(t.pieces, w.pieces), t.summary.merged(w.summary)
 	next.stats = next.summary.stats()
 	return &next
@@ -101,18 +117,29 @@ func (t *Table) With(w *Write) *Table {
 // Lock waits until no other statement is replacing a version of the table.
 func (t *Table) Lock(ctx context.Context) error {
 	select {
-	case t.writing <- struct{}{}:
-		return nil
+	case t.identity.writing <- struct{}{}:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	if c := t.identity.shared; c != nil {
+		if err := c.lockShared(ctx, t.identity.id); err != nil {
+			<-t.identity.writing
+			return err
+		}
+	}
+	return nil
 }
 
 // Unlock ends Lock.
-func (t *Table) Unlock() { <-t.writing }
+func (t *Table) Unlock() {
+	if c := t.identity.shared; c != nil {
+		c.unlockShared(t.identity.id)
+	}
+	<-t.identity.writing
+}
 
 // SameAs reports whether u, which may be nil, is a version of the same table.
-func (t *Table) SameAs(u *Table) bool { return u != nil && t.writing == u.writing }
+func (t *Table) SameAs(u *Table) bool { return u != nil && t.identity == u.identity }
 
 // Name is the table's name without its schema.
 func (t *Table) Name() string { return t.name }
@@ -158,6 +185,9 @@ func (t *Table) Shares(nodes []plan.NodeID, _ *plan.Expr) ([]plan.Share, error) 
 			shares = append(shares, plan.Share{Node: p.node, Source: &tableShare{Table: t.name, Incarnation: p.incarnation}})
 		}
 		share := shares[at].Source.(*tableShare)
+		if share.Incarnation != p.incarnation {
+			share.Incarnation = 0 // some of the pieces went with a restart
+		}
 		share.Pieces = append(share.Pieces, p.id)
 	}
 	if shares == nil {

@@ -14,19 +14,20 @@ type Write struct {
 	// Flagged is the number of rows updated or deleted.
 	Flagged int64
 
+	catalog *Catalog
 	pieces  []*pieceRef
 	summary *summary
 }
 
 // NewWrite starts a write of rows for t.
 func (c *Catalog) NewWrite(t *Table, mode Mode, checks []BoundCheck) *Write {
-	spec := &SinkSpec{Table: t.name, Fields: t.fields, Piece: c.lastPiece.Add(1), Mode: mode, Checks: checks}
+	spec := &SinkSpec{Table: t.name, Fields: t.fields, Piece: c.newPiece(), Mode: mode, Checks: checks}
 	for i, column := range t.Definition.Columns {
 		if column.NotNull {
 			spec.NotNull = append(spec.NotNull, i)
 		}
 	}
-	return &Write{Spec: spec, summary: newSummary(t.types())}
+	return &Write{Spec: spec, catalog: c, summary: newSummary(t.types())}
 }
 
 // Rows is the number of rows staged.
@@ -37,6 +38,7 @@ func (w *Write) Stats(column int) plan.ColumnStats { return w.summary.columns[co
 
 // Abandon drops what a write staged, or may yet stage, on the nodes.
 func (c *Catalog) Abandon(w *Write, nodes []plan.NodeID) {
+	c.unstage(w.Spec.Piece)
 	for _, node := range nodes {
 		c.drop(node, w.Spec.Piece)
 	}
@@ -45,12 +47,20 @@ func (c *Catalog) Abandon(w *Write, nodes []plan.NodeID) {
 // Compact merges the small pieces that many INSERTs leave, so that each row is copied a logarithmic number of times
 // and a table has few pieces. The caller holds the table's Lock and a pinned Snapshot. If it fails, the table stays as it is.
 func (c *Catalog) Compact(name Name, t *Table, nodes []plan.NodeID) {
+	if c.replica != nil {
+		nodes = nil
+		for _, p := range t.pieces {
+			if !slices.Contains(nodes, p.node) {
+				nodes = append(nodes, p.node)
+			}
+		}
+	}
 	for _, node := range nodes {
 		small := t.smallTail(node)
 		if small == nil {
 			continue
 		}
-		merged := &pieceRef{node: node, incarnation: small[0].incarnation, id: c.lastPiece.Add(1)}
+		merged := &pieceRef{node: node, incarnation: small[0].incarnation, id: c.newPiece()}
 		action := mergePieces{Into: merged.id, Types: t.summary.types}
 		for _, p := range small {
 			action.IDs, merged.rows = append(action.IDs, p.id), merged.rows+p.rows
@@ -58,6 +68,7 @@ func (c *Catalog) Compact(name Name, t *Table, nodes []plan.NodeID) {
 		next := *t
 		next.pieces = append(slices.DeleteFunc(slices.Clone(t.pieces), func(p *pieceRef) bool { return slices.Contains(small, p) }), merged)
 		if c.send(node, action) != nil || c.Replace(name, t, &next) != nil {
+			c.unstage(merged.id)
 			c.drop(node, merged.id)
 			return
 		}

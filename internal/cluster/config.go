@@ -14,8 +14,8 @@ import (
 type Config struct {
 	// Address is this node's host:port. It finds itself among its peers by calling them, so this may be a wildcard.
 	Address string
-	// Peers lists the host:port of all nodes, alike on each; this node may be among them. A name with several
-	// addresses stands for all of them, and is looked up again and again.
+	// Peers lists the host:port of all nodes, this one too, in the same order on each. A list of one
+	// DNS name stands for all of that name's addresses, and is looked up again and again.
 	Peers []string
 	// DialOptions carry TLS and the nodes' secret. Without transport credentials, connections are plain.
 	DialOptions []grpc.DialOption

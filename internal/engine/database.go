@@ -18,6 +18,7 @@ import (
 
 	"github.com/braid/braid/flow"
 	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/cluster"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
@@ -35,6 +36,8 @@ type Options struct {
 	Nodes       int
 	MemoryLimit int64 // bytes, for all nodes together
 	TempDir     string
+	// Cluster, unless nil, makes the database one node of a cluster of processes.
+	Cluster *ClusterOptions
 }
 
 // Validate reports an option that is out of range.
@@ -44,6 +47,8 @@ func (o Options) Validate() error {
 		return sqlerr.New(sqlerr.InvalidParameter, "the number of threads must be from 1 to %d, not %d", MaxThreads, o.Threads)
 	case o.Nodes < 0 || o.Nodes > MaxNodes:
 		return sqlerr.New(sqlerr.InvalidParameter, "the number of nodes must be from 1 to %d, not %d", MaxNodes, o.Nodes)
+	case o.Cluster != nil && o.Nodes > 1:
+		return sqlerr.New(sqlerr.InvalidParameter, "a process with peers is one node, not %d", o.Nodes)
 	case o.MemoryLimit < 0:
 		return sqlerr.New(sqlerr.InvalidParameter, "the memory limit cannot be negative")
 	}
@@ -55,20 +60,22 @@ type Database struct {
 	options Options
 	pool    *memory.Pool
 	catalog *catalog.Catalog
-	ids     []plan.NodeID // the gateway first
+	ids     []plan.NodeID // of this process, the gateway first; see nodes
 	stores  []*catalog.Store
-	cluster atomic.Pointer[cluster]
+	local   atomic.Pointer[localNodes]
+	members *cluster.Membership // nil without peers
+	ready   chan struct{}
 
-	lastSession atomic.Int64
+	lastSession, lastStatement atomic.Int64
 
-	mu      sync.Mutex
-	closed  bool
-	running map[*context.CancelFunc]struct{}
-	idle    sync.WaitGroup
+	mu               sync.Mutex
+	closed, draining bool
+	running          map[*task]struct{}
+	idle             sync.WaitGroup
 }
 
-// cluster is the running nodes, the gateway first.
-type cluster struct {
+// localNodes is the running nodes of this process, the gateway first.
+type localNodes struct {
 	nodes   []*flow.Node
 	tempDir string
 }
@@ -82,21 +89,50 @@ func Open(o Options) (*Database, error) {
 	o.Threads = cmp.Or(o.Threads, max(1, runtime.GOMAXPROCS(0)/o.Nodes))
 	o.MemoryLimit = cmp.Or(o.MemoryLimit, machineMemory()/5*4)
 	o.TempDir = cmp.Or(o.TempDir, os.TempDir())
-	db := &Database{options: o, pool: memory.NewPool(o.MemoryLimit), running: map[*context.CancelFunc]struct{}{}}
+	db := &Database{options: o, pool: memory.NewPool(o.MemoryLimit), running: map[*task]struct{}{}, ready: make(chan struct{})}
 	db.catalog = catalog.New(db.send)
 	for i := range o.Nodes {
 		db.ids, db.stores = append(db.ids, plan.NodeID(i+1)), append(db.stores, catalog.NewStore())
+	}
+	if o.Cluster != nil {
+		if err := db.join(*o.Cluster); err != nil {
+			return nil, err
+		}
+		return db, nil
 	}
 	c, err := db.startNodes(o.TempDir)
 	if err != nil {
 		return nil, err
 	}
-	db.cluster.Store(c)
+	db.local.Store(c)
+	close(db.ready)
 	return db, nil
 }
 
-func (db *Database) startNodes(tempDir string) (*cluster, error) {
-	c := &cluster{tempDir: tempDir}
+func (db *Database) join(config ClusterOptions) (err error) {
+	if db.members, err = cluster.New(config); err != nil {
+		return err
+	}
+	o, ctx := &db.options, db.members.Context(db.catalog.Share(db.members, db.stores[0]))
+	node := flow.NewNode(flow.Config{Workers: o.Threads, Pool: db.pool, TempDir: o.TempDir, Context: ctx})
+	db.local.Store(&localNodes{nodes: []*flow.Node{node}, tempDir: o.TempDir})
+	db.members.Start(node, db.catalog, func() {
+		db.ids[0] = node.ID()
+		close(db.ready)
+	})
+	return nil
+}
+
+// nodes lists the nodes to plan over, the gateway first.
+func (db *Database) nodes() []plan.NodeID {
+	if db.members != nil {
+		return db.members.Live()
+	}
+	return db.ids
+}
+
+func (db *Database) startNodes(tempDir string) (*localNodes, error) {
+	c := &localNodes{tempDir: tempDir}
 	for i, id := range db.ids {
 		config := flow.Config{ID: id, Workers: db.options.Threads, Pool: db.pool, TempDir: tempDir, Context: db.stores[i].Context()}
 		c.nodes = append(c.nodes, flow.NewNode(config))
@@ -109,7 +145,7 @@ func (db *Database) startNodes(tempDir string) (*cluster, error) {
 	return c, nil
 }
 
-func (c *cluster) close() error {
+func (c *localNodes) close() error {
 	var errs []error
 	for _, node := range c.nodes {
 		errs = append(errs, node.Close())
@@ -117,7 +153,7 @@ func (c *cluster) close() error {
 	return errors.Join(errs...)
 }
 
-func (db *Database) gateway() *flow.Node { return db.cluster.Load().nodes[0] }
+func (db *Database) gateway() *flow.Node { return db.local.Load().nodes[0] }
 
 // send is not tied to a statement, since it also cleans up after a canceled one.
 func (db *Database) send(to plan.NodeID, action catalog.Action) error {
@@ -133,8 +169,11 @@ func (db *Database) send(to plan.NodeID, action catalog.Action) error {
 func (db *Database) moveTempDir(dir string) error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	if dir == db.cluster.Load().tempDir {
+	if dir == db.local.Load().tempDir {
 		return nil
+	}
+	if db.members != nil {
+		return sqlerr.New(sqlerr.InvalidParameter, "temp_directory cannot change on a node of a cluster; give it when the node starts")
 	}
 	if len(db.running) > 1 {
 		return sqlerr.New(sqlerr.InvalidParameter, "temp_directory cannot change while other statements run")
@@ -143,22 +182,28 @@ func (db *Database) moveTempDir(dir string) error {
 	if err != nil {
 		return err
 	}
-	return db.cluster.Swap(c).close()
+	return db.local.Swap(c).close()
 }
 
 // guard runs work that Close cancels and waits for. A panic in it becomes its error.
-func (db *Database) guard(ctx context.Context, work func(context.Context) error) (err error) {
+func (db *Database) guard(ctx context.Context, work func(context.Context) error) error {
+	return db.track(ctx, RunningStatement{}, work)
+}
+
+// track is guard for a statement, which Running lists meanwhile.
+func (db *Database) track(ctx context.Context, statement RunningStatement, work func(context.Context) error) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	t := &task{RunningStatement: statement}
+	ctx, t.cancel = context.WithCancelCause(t.meter.Attach(ctx))
+	defer t.cancel(nil)
 	db.mu.Lock()
 	if db.closed {
 		db.mu.Unlock()
 		return sqlerr.New(sqlerr.ConnectionFailure, "the database is closed")
 	}
-	db.running[&cancel] = struct{}{}
+	db.running[t] = struct{}{}
 	db.idle.Add(1)
 	db.mu.Unlock()
 	defer func() {
@@ -170,7 +215,7 @@ func (db *Database) guard(ctx context.Context, work func(context.Context) error)
 			err = sqlerr.New(sqlerr.Internal, "internal error in %s: %v", panicSite(), cause)
 		}
 		db.mu.Lock()
-		delete(db.running, &cancel)
+		delete(db.running, t)
 		db.mu.Unlock()
 		db.idle.Done()
 	}()
@@ -182,15 +227,18 @@ func (db *Database) Close() error {
 	db.mu.Lock()
 	wasClosed := db.closed
 	db.closed = true
-	for cancel := range db.running {
-		(*cancel)()
+	for t := range db.running {
+		t.cancel(nil)
 	}
 	db.mu.Unlock()
 	if wasClosed {
 		return nil
 	}
+	if db.members != nil {
+		db.members.Close() // first, so that no statement waits for a peer
+	}
 	db.idle.Wait()
-	err := db.cluster.Load().close()
+	err := db.local.Load().close()
 	for _, store := range db.stores {
 		store.Close()
 	}

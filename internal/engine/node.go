@@ -59,5 +59,24 @@ func (db *Database) Drain(ctx context.Context) error {
 	return db.awaitIdle(ctx)
 }
 
+// admit lets a statement begin, once the node has joined its cluster and knows of every change that it can.
+func (db *Database) admit(ctx context.Context) error {
+	db.mu.Lock()
+	draining := db.draining
+	db.mu.Unlock()
+	if draining {
+		return sqlerr.New(sqlerr.ConnectionFailure, "node %d is shutting down and takes no new statements; use another node", db.gateway().ID())
+	}
+	if db.members == nil {
+		return nil
+	}
+	select {
+	case <-db.ready:
+		db.members.Freshen(ctx)
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
 // Memory returns the bytes that running queries hold, and their limit, which is 0 if there is none.
 func (db *Database) Memory() (used, limit int64) { return db.pool.Used(), db.pool.Limit() }

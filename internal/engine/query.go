@@ -27,7 +27,11 @@ func (x *execution) query(tree *ast.Query) (*Result, error) {
 	for i, t := range p.ResultTypes {
 		fields[i] = vector.Field{Name: p.ResultColumns[i], Type: t}
 	}
-	return &Result{Kind: Rows, Fields: fields, physical: p}, nil
+	result := &Result{Kind: Rows, Fields: fields, physical: p}
+	if x.db.members != nil && readsSharedStorage(p) {
+		result.replan = x.replanner(tree)
+	}
+	return result, nil
 }
 
 func (x *execution) bind(tree *ast.Query) (*logical.Query, error) {
@@ -57,7 +61,7 @@ func (x *execution) planWith(q *logical.Query, lowering func(lower.Options) (*pl
 	if err := optimizer.Optimize(q, optimizer.Options{Disabled: s.optimizerOff}); err != nil {
 		return nil, err
 	}
-	p, err := lowering(lower.Options{Nodes: x.db.ids, Distribution: s.joinDistribution})
+	p, err := lowering(lower.Options{Nodes: x.db.nodes(), Distribution: s.joinDistribution})
 	if err != nil {
 		return nil, err
 	}

@@ -30,10 +30,12 @@ type Result struct {
 	ready *vector.Batch // rows that are known already
 
 	// A query that has yet to run.
-	physical *plan.PhysicalPlan
-	db       *Database
-	ctx      context.Context
-	snapshot *catalog.Snapshot
+	physical  *plan.PhysicalPlan
+	db        *Database
+	ctx       context.Context
+	snapshot  *catalog.Snapshot
+	statement RunningStatement
+	replan    func(context.Context) (*plan.PhysicalPlan, error) // nil unless it may be retried
 }
 
 func done(err error) (*Result, error) {
@@ -74,15 +76,7 @@ func (r *Result) Each(emit func(*vector.Batch) error) error {
 		}
 		return emit(r.ready)
 	}
-	err := r.db.guard(r.ctx, func(ctx context.Context) error {
-		_, err := r.db.gateway().Run(ctx, r.physical, func(b *vector.Batch) error {
-			if b.Len == 0 {
-				return nil
-			}
-			return emit(b)
-		})
-		return err
-	})
+	err := r.db.track(r.ctx, r.statement, func(ctx context.Context) error { return r.run(ctx, emit) })
 	if err != nil {
 		return sqlerr.From(err)
 	}
@@ -94,5 +88,5 @@ func (r *Result) Close() {
 	if r.snapshot != nil {
 		r.db.catalog.Unpin(r.snapshot)
 	}
-	r.ready, r.physical, r.snapshot = nil, nil, nil
+	r.ready, r.physical, r.snapshot, r.replan = nil, nil, nil, nil
 }

@@ -51,10 +51,11 @@ type Session struct {
 	// temp is the schema of its temporary tables, under a name that SQL cannot create.
 	temp string
 
-	mu       sync.Mutex
-	closed   bool
-	settings settings
-	prepared map[string]Statement
+	mu          sync.Mutex
+	closed      bool
+	label, user string
+	settings    settings
+	prepared    map[string]Statement
 }
 
 // NewSession opens a session with the default settings.
@@ -79,8 +80,14 @@ func (s *Session) Close() {
 // Run plans a query, or carries out any other statement. The caller reads or closes the result.
 func (s *Session) Run(ctx context.Context, stmt Statement, args Args) (*Result, error) {
 	var result *Result
-	err := s.with(ctx, func(x *execution) (err error) {
+	source := stmt.tree.Origin()
+	running := RunningStatement{ID: s.db.lastStatement.Add(1), Text: stmt.script[source.Start:source.End], Start: time.Now()}
+	s.mu.Lock()
+	running.Label, running.User = s.label, s.user
+	s.mu.Unlock()
+	err := s.as(ctx, running, func(x *execution) (err error) {
 		if result, err = x.run(stmt, args); err == nil && result.physical != nil {
+			result.statement = running
 			result.db, result.ctx, result.snapshot, x.snapshot = s.db, ctx, x.snapshot, nil
 		}
 		return err
@@ -90,7 +97,14 @@ func (s *Session) Run(ctx context.Context, stmt Statement, args Args) (*Result, 
 
 // with gives work the surroundings of one statement.
 func (s *Session) with(ctx context.Context, work func(*execution) error) error {
-	return located(s.db.guard(ctx, func(ctx context.Context) error {
+	return s.as(ctx, RunningStatement{}, work)
+}
+
+func (s *Session) as(ctx context.Context, statement RunningStatement, work func(*execution) error) error {
+	return located(s.db.track(ctx, statement, func(ctx context.Context) error {
+		if err := s.db.admit(ctx); err != nil {
+			return err
+		}
 		s.mu.Lock()
 		x, closed := &execution{db: s.db, session: s, ctx: ctx, settings: s.settings}, s.closed
 		s.mu.Unlock()
