@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+const (
+	makeNumbers = "create table t as select range as n from range(30000)"
+	neverEnding = "select count(*) from t a, range(1000000000000) b where (a.n + b.range) % 1000003 = 7"
+)
+
+func TestChangesAreSeenThroughAllNodes(t *testing.T) {
+	peers := startPeers(t, 3)
+	peers[2].delay.Store(int64(2 * time.Millisecond))
+	peers[1].expect(makeNumbers, "30000")
+	peers[2].expect("create view v as select sum(n) from t", "")
+	peers[0].expect("create table d (a int default 4 check (a > 0), b int)", "")
+	for _, p := range peers {
+		p.expect("from v", "449985000")
+		p.expect("create temp table mine as select 1; from mine", "1")
+	}
+	peers[1].expect("insert into d (b) values (1); from d", "4 1")
+	peers[2].expectError("insert into d values (0, 0)", "a > 0")
+	peers[2].expect("drop table t; drop table d", "")
+	for _, p := range peers {
+		p.expectError("from t", "does not exist")
+		waitUntil(t, "the rows are freed", func() bool { return p.db.stores[0].Pieces() == 0 })
+	}
+}
+
+func TestWritersOnAllNodesTakeTurns(t *testing.T) {
+	peers := startPeers(t, 3)
+	peers[0].expect("create table c as select 0 as n; create table log (n int)", "")
+	var writers sync.WaitGroup
+	for _, p := range peers {
+		writers.Go(func() {
+			for range 15 {
+				p.expect("insert into log values (1); update c set n = n + 1", "1")
+			}
+		})
+	}
+	writers.Wait()
+	peers[1].expect("select n, (select count(*) from log) from c", "45 45")
+}
+
+func TestAFaultEndsTheQueryAndNamesTheNode(t *testing.T) {
+	for name, fault := range map[string]func(*testPeer){
+		"kill": (*testPeer).kill, "stall": func(p *testPeer) { p.stalled.Store(true) }, "cut": func(p *testPeer) { p.cut.Store(true) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			peers := startPeers(t, 3)
+			peers[0].expect(makeNumbers, "30000")
+			var query sync.WaitGroup
+			query.Go(func() { peers[0].expectError(neverEnding, "node 3") })
+			waitUntil(t, "the query runs", func() bool { used, _ := peers[2].db.Memory(); return used > 0 })
+			fault(peers[2])
+			query.Wait()
+			for _, p := range peers {
+				waitUntil(t, "the memory is back", func() bool { used, _ := p.db.Memory(); return used == 0 && p.db.gateway().Flows() == 0 })
+			}
+			if name != "kill" {
+				peers[2].stalled.Store(false)
+				peers[2].cut.Store(false)
+				awaitPeers(t, 3, peers...)
+				peers[1].expect("select sum(n) from t", "449985000")
+			}
+		})
+	}
+}
+
+func TestARestartedOwnerHasItsNamesButNotItsRows(t *testing.T) {
+	peers := startPeers(t, 3)
+	peers[1].expect(makeNumbers+"; create view v as select 5", "")
+	peers[0].kill()
+	awaitPeers(t, 2, peers[1:]...)
+	peers[1].expect("from v", "5")
+	peers[1].expectError("drop view v", "owner, node 1")
+	peers[2].expectError("select sum(n) from t", "node 1")
+	peers[0].start()
+	awaitPeers(t, 3, peers...)
+	peers[0].expect("from v", "5")
+	peers[2].expect("insert into t select * from range(100)", "100")
+	for _, p := range peers {
+		p.expectError("select sum(n) from t", "node 1 has lost its rows")
+	}
+	peers[0].expect("drop table t; "+makeNumbers, "30000")
+	peers[2].expect("select sum(n) from t", "449985000")
+}
+
+func TestAReadOfFilesIsRetried(t *testing.T) {
+	peers, dir := startPeers(t, 3), filepath.ToSlash(t.TempDir())
+	for i := range 3 {
+		peers[0].expect(fmt.Sprintf("copy (from range(1000)) to '%s/%d.parquet'", dir, i), "1000")
+	}
+	if files, err := os.ReadDir(dir); len(files) != 3 {
+		t.Fatal(files, err)
+	}
+	read := peers[0].prepare(fmt.Sprintf("select sum(range) from '%s/*.parquet'", dir))
+	peers[2].kill()
+	if got, err := read(); got != "1498500" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestHotKeysKeepAJoinRight(t *testing.T) {
+	peers := startPeers(t, 3)
+	peers[0].expect(makeNumbers+"; create table f as select case when range % 2 = 0 then 7 else range end as k from range(60000)", "60000")
+	peers[1].expect("set join_distribution = 'hash'; select count(*), count(n) from f left join t on k = n", "60000 45000")
+	peers[2].expect("set join_distribution = 'hash'; select count(*) from f join t on k = n group by k order by 1 desc limit 1", "30001")
+}
+
+func TestCancelAndDrain(t *testing.T) {
+	peers := startPeers(t, 2)
+	db := peers[1].db
+	peers[1].expect(makeNumbers, "30000")
+	var query sync.WaitGroup
+	query.Go(func() { peers[1].expectError(neverEnding, "canceled") })
+	waitUntil(t, "the statement is canceled", func() bool {
+		running := db.Running()
+		return len(running) == 1 && running[0].Memory > 0 && strings.HasPrefix(running[0].Text, "select") && db.Cancel(running[0].ID)
+	})
+	query.Wait()
+	if err := db.Drain(context.Background()); err != nil {
+		t.Fatal(err)
+	}
+	peers[1].expectError("select 1", "shutting down")
+	if nodes := peers[0].db.nodes(); len(nodes) != 1 {
+		t.Errorf("plans still use %v", nodes)
+	}
+}

@@ -1,0 +1,77 @@
+package router_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/braid/braid/internal/work"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/router"
+	"github.com/braid/braid/vector"
+)
+
+func numbers(n int, value func(int) int64) *vector.Batch {
+	b := vector.NewBatch(1)
+	b.Len = n
+	values := vector.Make[int64](b.Columns[0], vector.BigInt, n)
+	for i := range values {
+		values[i] = value(i)
+	}
+	return b
+}
+
+func ExampleSplitter() {
+	rows := numbers(4, func(i int) int64 { return int64(i) })
+	fmt.Println(router.NewSplitter(plan.Output{Kind: plan.RoundRobin}, 2, 0).Split(rows))
+	// Output: [[0 1] [2 3]]
+}
+
+func TestHotKeysAreDealtOutOrMirrored(t *testing.T) {
+	rows := numbers(900, func(int) int64 { return 7 })
+	for mirror, want := range map[bool]int{false: 300, true: 900} {
+		hot := &plan.HotKeys{Values: [][]vector.Value{{vector.IntValue(vector.BigInt, 7)}}, Mirror: mirror}
+		for output, got := range router.NewSplitter(plan.Output{Kind: plan.ByHash, Columns: []int{0}, Hot: hot}, 3, 1).Split(rows) {
+			if len(got) != want {
+				t.Errorf("output %d has %d rows, want %d", output, len(got), want)
+			}
+		}
+	}
+}
+
+func TestReadingOneOutputAfterAnotherDoesNotDeadlock(t *testing.T) {
+	const batches = 1000
+	for _, spill := range []bool{false, true} {
+		rt := work.Standalone("the test")
+		rt.ForceSpill = spill
+		r := router.New(plan.Output{Kind: plan.ByHash, Columns: []int{0}}, []vector.Type{vector.BigInt}, 3, 1, rt, func(wait func()) { wait() })
+		go func() {
+			w, b := r.NewWriter(), numbers(vector.BatchSize, func(i int) int64 { return int64(i) << 40 })
+			for range batches {
+				if err := w.Write(b); err != nil {
+					r.Finish(err)
+					return
+				}
+			}
+			r.Finish(w.Flush())
+		}()
+		rows := 0
+		for output := 0; output < 3; {
+			parcel, err := r.Queue(output).Next(context.Background())
+			switch {
+			case err != nil:
+				t.Fatal(err)
+			case parcel.Batch == nil:
+				output++
+			default:
+				rows += parcel.Batch.Len
+				parcel.Release()
+			}
+		}
+		if rows != batches*vector.BatchSize {
+			t.Errorf("got %d rows", rows)
+		}
+		rt.Spill.Close()
+		rt.Memory.Close()
+	}
+}
