@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/braid/braid/internal/sql/ast"
+)
+
+// Effect says what a statement may change outside its session.
+type Effect uint8
+
+// The effects. A statement that is not known to be harmless Writes.
+const (
+	Writes Effect = iota
+	Reads
+	SetsMemoryLimit
+	SetsTempDirectory
+)
+
+// Effect gives PREPARE the effect of the statement inside it, so EXECUTE has none of its own.
+func (s Statement) Effect() Effect { return effectOf(s.tree) }
+
+func effectOf(tree ast.Statement) Effect {
+	switch s := tree.(type) {
+	case *ast.QueryStatement, *ast.Use, *ast.Execute, *ast.Deallocate, *ast.Transaction:
+		return Reads
+	case *ast.Explain:
+		return effectOf(s.Statement)
+	case *ast.Prepare:
+		return effectOf(s.Statement)
+	case *ast.Set:
+		switch cmp.Or(settingAliases[s.Name], s.Name) {
+		case "memory_limit":
+			return SetsMemoryLimit
+		case "temp_directory":
+			return SetsTempDirectory
+		}
+		return Reads
+	}
+	return Writes
+}
+
+// RunsAtOnce reports whether Session.Run may do heavy work for the statement, and not only plan it or change the session.
+func (s Statement) RunsAtOnce() bool {
+	switch s.tree.(type) {
+	case *ast.QueryStatement, *ast.Set, *ast.Use, *ast.Prepare, *ast.Deallocate:
+		return false
+	}
+	return true
+}
+
+// Oversees reports whether the statement reads only what lists or cancels others, which must work on a busy server.
+func (s Statement) Oversees() bool {
+	if query, ok := s.tree.(*ast.QueryStatement); ok && query.Query.With == nil {
+		if body, ok := query.Query.Body.(*ast.Select); ok {
+			from, ok := body.From.(*ast.TableFunction)
+			return ok && (from.Name == queriesFunction || from.Name == cancelFunction || from.Name == nodesFunction)
+		}
+	}
+	return false
+}
+
+// Counted returns the result of writes that add up to so many rows.
+func Counted(rows int64) *Result {
+	result, _ := counted(rows, nil) // it fails only with the error that it is given
+	return result
+}

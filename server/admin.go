@@ -1,0 +1,52 @@
+package server
+
+import (
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/http/pprof"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"google.golang.org/grpc/health/grpc_health_v1"
+
+	"github.com/braid/braid/server/internal/auth"
+)
+
+// serveAdmin serves metrics and health to anyone, and profiles to an admin.
+func (s *Server) serveAdmin(registry *prometheus.Registry, users auth.Users, secured *tls.Config) {
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	for path, name := range map[string]string{"GET /readyz": "", "GET /livez": liveness} {
+		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+			answer, err := s.health.Check(r.Context(), &grpc_health_v1.HealthCheckRequest{Service: name})
+			if err != nil || answer.Status != grpc_health_v1.HealthCheckResponse_SERVING {
+				http.Error(w, "not serving", http.StatusServiceUnavailable)
+			}
+		})
+	}
+	for path, handle := range map[string]http.HandlerFunc{"": pprof.Index, "profile": pprof.Profile, "trace": pprof.Trace, "symbol": pprof.Symbol} {
+		mux.HandleFunc("/debug/pprof/"+path, func(w http.ResponseWriter, r *http.Request) {
+			if user, err := users.Find(r.Header.Get("Authorization")); err != nil || !user.Admin {
+				w.Header().Set("WWW-Authenticate", `Basic realm="braid"`)
+				http.Error(w, "profiles need the credentials of an admin", http.StatusUnauthorized)
+				return
+			}
+			handle(w, r)
+		})
+	}
+	s.admin = &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn)}
+	listener := s.adminListener
+	if secured != nil {
+		listener = tls.NewListener(listener, secured)
+	}
+	s.serving.Go(func() {
+		if err := s.admin.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.log.Error("cannot serve metrics", "error", err)
+		}
+	})
+}

@@ -1,0 +1,186 @@
+package server
+
+import (
+	"bytes"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+
+	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/server/internal/auth"
+)
+
+// The defaults of Config.
+const (
+	DefaultMaxMessageSize = 64 << 20
+	DefaultMaxQueries     = 64
+	DefaultMaxQueued      = 1024
+)
+
+// User is an account, with a Name and a Password or a Token. It may be ReadOnly, or an Admin, who sees the statements of others.
+type User = auth.User
+
+// Config describes a server. Only Listen is needed on loopback.
+type Config struct {
+	// Listen is the HOST:PORT for both clients and nodes. Port 0 picks one.
+	Listen string
+	// Peers lists the HOST:PORT of all nodes of a cluster. A name with several addresses stands for all of them.
+	Peers []string
+	// PeerTimeout is the silence after which a node is down, by default five seconds.
+	PeerTimeout time.Duration
+	// Engine has the Threads, MemoryLimit, TempDir and other options of the database.
+	Engine engine.Options
+
+	// Users must log in, if there are any.
+	Users []User
+	// NodeSecret is what nodes prove themselves with, unless TLS.NodeCAFile serves for that.
+	NodeSecret string
+	TLS        TLS
+	// Insecure lets the server listen beyond loopback without users.
+	Insecure bool
+	// AllowPaths lists the folders and buckets that SQL may read and write.
+	AllowPaths []string
+
+	// MaxMessageSize is the most bytes in one message from a client.
+	MaxMessageSize int
+	// MaxQueries statements run at once, MaxQueued more wait, and the rest are refused.
+	MaxQueries, MaxQueued int
+	// QueryTimeout bounds the time from a statement's arrival to its last row. Zero is no bound.
+	QueryTimeout time.Duration
+
+	// AdminListen is the HOST:PORT for Prometheus metrics and profiles, or empty.
+	AdminListen string
+	// Logger may be nil.
+	Logger *slog.Logger
+}
+
+// TLS names PEM files.
+type TLS struct {
+	CertFile, KeyFile string
+	// NodeCAFile turns on mutual TLS: whoever shows a certificate from this authority is a node. Clients need none.
+	NodeCAFile string
+	// CAFile has the authority of the peers' certificates, by default that of NodeCAFile, or else the system's.
+	CAFile string
+	// ServerName is the name in the peers' certificates. By default it is the host of the only peer, or else each one's address.
+	ServerName string
+}
+
+// ReadUsers reads a JSON array of objects with name, password, token, read_only and admin.
+func ReadUsers(file string) (users []User, err error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields() // a misspelled read_only must not grant writing
+	// The decoder's own message may quote a secret.
+	if err := decoder.Decode(&users); err != nil || len(users) == 0 || decoder.More() {
+		return nil, fmt.Errorf("%s must be one JSON array of at least one object, with no keys but name, password, token, read_only and admin", file)
+	}
+	return users, nil
+}
+
+// Validate reports a configuration that cannot work or is unsafe. It opens nothing.
+func (c Config) Validate() error {
+	addresses := append([]string{c.Listen}, c.Peers...)
+	if c.AdminListen != "" {
+		addresses = append(addresses, c.AdminListen)
+	}
+	for _, address := range addresses {
+		if _, _, err := net.SplitHostPort(address); err != nil {
+			return fmt.Errorf("the address %q is not HOST:PORT", address)
+		}
+	}
+	open, nodesProven := len(c.Users) == 0 && !c.Insecure, c.NodeSecret != "" || c.TLS.NodeCAFile != ""
+	switch {
+	case open && !isLoopback(c.Listen):
+		return fmt.Errorf("%s is not a loopback address, so the server needs credentials; give --users, or say --insecure", c.Listen)
+	case open && c.AdminListen != "" && !isLoopback(c.AdminListen):
+		return fmt.Errorf("%s is not a loopback address, so its profiles need credentials; give --users, or say --insecure", c.AdminListen)
+	case len(c.Users) > 0 && len(c.Peers) > 0 && !nodesProven:
+		return errors.New("a cluster with users needs credentials for its nodes too; give --node-secret-file or --tls-node-ca")
+	case c.NodeSecret != "" && len(c.NodeSecret) < auth.MinSecret:
+		return fmt.Errorf("the nodes' secret must have at least %d characters", auth.MinSecret)
+	case c.TLS != TLS{} && (c.TLS.CertFile == "" || c.TLS.KeyFile == ""):
+		return errors.New("TLS needs both --tls-cert and --tls-key")
+	case len(c.Peers) > 0 && c.Engine.Nodes > 1:
+		return errors.New("a process is one node of a cluster, so --nodes does not go with --peers")
+	case c.MaxMessageSize < 0 || c.MaxQueries < 0 || c.MaxQueued < 0 || c.QueryTimeout < 0 || c.PeerTimeout < 0:
+		return errors.New("a limit cannot be negative")
+	}
+	return errors.Join(auth.Users(c.Users).Validate(c.NodeSecret), c.Engine.Validate())
+}
+
+func isLoopback(address string) bool {
+	host, _, _ := net.SplitHostPort(address) // what is malformed is no loopback
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// roots lists what SQL may read and write.
+func (c Config) roots() []string {
+	roots := append([]string(nil), c.AllowPaths...)
+	if c.Engine.Warehouse != "" {
+		roots = append(roots, c.Engine.Warehouse)
+	}
+	if len(c.Users) == 0 && isLoopback(c.Listen) {
+		roots = append(roots, ".")
+	}
+	return roots
+}
+
+func (c Config) nodes() auth.Nodes {
+	return auth.Nodes{InCluster: len(c.Peers) > 0, Secret: c.NodeSecret, Certificate: c.TLS.NodeCAFile != ""}
+}
+
+// transport returns the server's TLS, which is nil if there is none, and how it calls its peers.
+func (c Config) transport() (serving *tls.Config, dialing []grpc.DialOption, err error) {
+	if c.NodeSecret != "" {
+		dialing = append(dialing, grpc.WithPerRPCCredentials(c.nodes()))
+	}
+	if c.TLS.CertFile == "" {
+		return nil, dialing, nil
+	}
+	pair, err := tls.LoadX509KeyPair(c.TLS.CertFile, c.TLS.KeyFile)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot load the certificate %s: %w", c.TLS.CertFile, err)
+	}
+	serving = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+	calling := &tls.Config{ServerName: c.TLS.ServerName, MinVersion: tls.VersionTLS13}
+	if calling.ServerName == "" && len(c.Peers) == 1 {
+		calling.ServerName, _, _ = net.SplitHostPort(c.Peers[0]) // it is valid
+	}
+	if c.TLS.NodeCAFile != "" {
+		if serving.ClientCAs, err = readAuthority(c.TLS.NodeCAFile); err != nil {
+			return nil, nil, err
+		}
+		serving.ClientAuth, calling.Certificates, calling.RootCAs = tls.VerifyClientCertIfGiven, serving.Certificates, serving.ClientCAs
+	}
+	if c.TLS.CAFile != "" {
+		if calling.RootCAs, err = readAuthority(c.TLS.CAFile); err != nil {
+			return nil, nil, err
+		}
+	}
+	return serving, append(dialing, grpc.WithTransportCredentials(credentials.NewTLS(calling))), nil
+}
+
+func readAuthority(file string) (*x509.CertPool, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	pool := x509.NewCertPool()
+	if !pool.AppendCertsFromPEM(text) {
+		return nil, fmt.Errorf("%s has no certificate in PEM", file)
+	}
+	return pool, nil
+}

@@ -1,0 +1,158 @@
+// Package auth owns who may call a server: users by a password or a token, and nodes by a secret or a certificate.
+// The two kinds share no header and no secret, so neither passes for the other.
+package auth
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/base64"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
+
+	"github.com/braid/braid/sqlerr"
+)
+
+// Failed is the SQLSTATE of a caller that has not proved who it is.
+const Failed sqlerr.Code = "28000"
+
+// MinSecret is the least length of a token and of the nodes' secret.
+const MinSecret = 16
+
+// User is an account. It has a password, a token, or both.
+type User struct {
+	Name     string `json:"name"`
+	Password string `json:"password"`
+	Token    string `json:"token"`
+	// ReadOnly refuses every statement that changes something outside the session.
+	ReadOnly bool `json:"read_only"`
+	// Admin may list and cancel the statements of others, and take profiles.
+	Admin bool `json:"admin"`
+}
+
+// String keeps the secrets out of what is printed.
+func (u User) String() string { return u.Name }
+
+// LogValue keeps the secrets out of logs.
+func (u User) LogValue() slog.Value { return slog.StringValue(u.Name) }
+
+// Anyone is the user of a server that has no accounts.
+var Anyone = &User{Admin: true}
+
+// Users is the accounts of a server.
+type Users []User
+
+// Validate reports an account that cannot work, or that shares a secret which must be its own.
+func (users Users) Validate(nodeSecret string) error {
+	names, tokens := map[string]bool{}, map[string]bool{}
+	for i, u := range users {
+		switch {
+		case u.Name == "" || strings.Contains(u.Name, ":"):
+			return fmt.Errorf("user %d needs a name, without a colon", i+1)
+		case names[u.Name]:
+			return fmt.Errorf("the user %q is listed twice", u.Name)
+		case u.Password == "" && u.Token == "":
+			return fmt.Errorf("the user %q needs a password or a token", u.Name)
+		case u.Token != "" && (len(u.Token) < MinSecret || tokens[u.Token]):
+			return fmt.Errorf("the token of %q must have at least %d characters, and be that user's alone", u.Name, MinSecret)
+		case nodeSecret != "" && (u.Password == nodeSecret || u.Token == nodeSecret):
+			return fmt.Errorf("the user %q has the nodes' secret as a password or token; choose another", u.Name)
+		}
+		names[u.Name], tokens[u.Token] = true, true
+	}
+	return nil
+}
+
+// Bearer returns the token in an Authorization header, or "".
+func Bearer(header string) string { return after("bearer", header) }
+
+func after(scheme, header string) string {
+	if given, rest, _ := strings.Cut(header, " "); strings.EqualFold(given, scheme) {
+		return strings.TrimSpace(rest)
+	}
+	return ""
+}
+
+// Find returns the user whom an Authorization header proves.
+func (users Users) Find(header string) (*User, error) {
+	if len(users) == 0 {
+		return Anyone, nil
+	}
+	if header == "" {
+		return nil, sqlerr.New(Failed, "this server needs a user and a password, or a bearer token")
+	}
+	// Some drivers pad their Base64, and some do not.
+	basic, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(after("basic", header), "="))
+	if err != nil {
+		basic = nil
+	}
+	var found *User
+	for i, u := range users {
+		byPassword, byToken := matches(string(basic), u.Name+":"+u.Password), matches(Bearer(header), u.Token)
+		if byPassword && u.Password != "" || byToken && u.Token != "" {
+			found = &users[i]
+		}
+	}
+	if found == nil {
+		return nil, sqlerr.New(Failed, "the user, password or token is wrong, or the login has expired")
+	}
+	return found, nil
+}
+
+// matches takes a time that tells nothing of the secret.
+func matches(given, secret string) bool {
+	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
+	return subtle.ConstantTimeCompare(a[:], b[:]) == 1
+}
+
+// Header returns the last value of a call's header, or "".
+func Header(ctx context.Context, name string) string {
+	if values := metadata.ValueFromIncomingContext(ctx, name); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+const secretHeader = "braid-node-secret-bin"
+
+// Nodes says what a call between nodes must show. It is also the credentials of such a call.
+type Nodes struct {
+	InCluster   bool
+	Secret      string
+	Certificate bool
+}
+
+// Check refuses a caller that is not a node of the cluster.
+func (n Nodes) Check(ctx context.Context) error {
+	switch {
+	case !n.InCluster:
+		return sqlerr.New(sqlerr.PermissionDenied, "DoExchange is for the nodes of a cluster, and this server has no peers")
+	case n.Secret != "" && !matches(Header(ctx, secretHeader), n.Secret):
+		return sqlerr.New(sqlerr.PermissionDenied, "DoExchange is for the nodes of this cluster, and the caller lacks their secret")
+	case n.Certificate && !hasCertificate(ctx):
+		return sqlerr.New(sqlerr.PermissionDenied, "DoExchange is for the nodes of this cluster, and the caller lacks a node's certificate")
+	}
+	return nil
+}
+
+func hasCertificate(ctx context.Context) bool {
+	caller, found := peer.FromContext(ctx)
+	if !found {
+		return false
+	}
+	info, isTLS := caller.AuthInfo.(credentials.TLSInfo)
+	return isTLS && len(info.State.VerifiedChains) > 0
+}
+
+// GetRequestMetadata gives the header with which this node proves itself.
+func (n Nodes) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return map[string]string{secretHeader: n.Secret}, nil
+}
+
+// RequireTransportSecurity lets the secret cross a network that its operator trusts.
+func (Nodes) RequireTransportSecurity() bool { return false }

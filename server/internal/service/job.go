@@ -1,0 +1,259 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+const (
+	ticketLife        = 5 * time.Minute
+	ticketsPerSession = 1024
+)
+
+var errTimeLimit = errors.New("the statement went past this server's time limit")
+
+// job is a client's request from its arrival to its last row, which may span GetFlightInfo and DoGet.
+type job struct {
+	service *Service
+	session *session
+	id      string
+	start   time.Time
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	timer   *time.Timer
+	rows    int64
+
+	// What DoGet sends: result, and then what next gives until that is nil.
+	result *engine.Result
+	next   func() (*engine.Result, error)
+	light  bool // its rows need no slot
+	schema *arrow.Schema
+
+	// issued is when the ticket was given out. It is zero while a call has the job. The service's lock guards it.
+	issued time.Time
+}
+
+// begin accepts a request. The caller ends the job, or issues a ticket for it.
+func (s *Service) begin(call context.Context) (*job, error) {
+	j := &job{service: s, session: sessionOf(call), id: rand.Text(), start: time.Now()}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.draining.Load() {
+		return nil, sqlerr.New(shuttingDown, "this node is shutting down; connect to another")
+	}
+	j.ctx, j.cancel = context.WithCancelCause(s.life)
+	j.ctx = engine.OnCancel(j.ctx, j.cancel)
+	if !j.session.user.Admin {
+		j.ctx = engine.SeeingOnly(j.ctx, j.session.user.Name)
+	}
+	if limit := s.config.QueryTimeout; limit > 0 {
+		j.timer = time.AfterFunc(limit, func() { j.cancel(sqlerr.New(sqlerr.Canceled, "%w of %s (--query-timeout)", errTimeLimit, limit)) })
+	}
+	s.jobs[j.id] = j
+	return j, nil
+}
+
+// during runs work, and cancels the job if the call ends meanwhile. A panic must not keep the job from ending.
+func (j *job) during(call context.Context, work func() error) (err error) {
+	defer context.AfterFunc(call, func() { j.cancel(call.Err()) })()
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = sqlerr.New(sqlerr.Internal, "internal error: %v", cause)
+		}
+	}()
+	return work()
+}
+
+// do runs a request that has no ticket.
+func (s *Service) do(call context.Context, work func(*job) error) (rows int64, err error) {
+	j, err := s.begin(call)
+	if err != nil {
+		return 0, err
+	}
+	err = j.end(j.during(call, func() error { return work(j) }))
+	return j.rows, err
+}
+
+// end returns the error for the client. The log has neither the text nor the message, since both may hold secrets.
+func (j *job) end(err error) error {
+	s, code := j.service, sqlerr.Code("00000")
+	if err != nil {
+		if cause, ours := errors.AsType[*sqlerr.Error](context.Cause(j.ctx)); ours {
+			err = cause
+		} else if s.life.Err() != nil {
+			err = sqlerr.New(shuttingDown, "the statement was canceled because this node has shut down")
+		}
+		code = sqlerr.From(err).Code
+	}
+	if j.timer != nil {
+		j.timer.Stop()
+	}
+	if j.cancel(nil); j.result != nil {
+		j.result.Close()
+	}
+	elapsed := time.Since(j.start)
+	s.metrics.statements.WithLabelValues(string(code)).Inc()
+	s.metrics.duration.Observe(elapsed.Seconds())
+	s.config.Logger.Info("statement", "user", j.session.user.Name, "client", j.session.client, "sqlstate", string(code), "rows", j.rows, "elapsed", elapsed)
+	s.mu.Lock()
+	delete(s.jobs, j.id)
+	s.mu.Unlock()
+	return err
+}
+
+// inSlot runs work once fewer than the most statements run. They take their turns in order of arrival.
+func (j *job) inSlot(needed bool, work func() error) error {
+	if !needed {
+		return work()
+	}
+	s := j.service
+	select {
+	case s.slots <- struct{}{}:
+	default:
+		if err := j.queue(); err != nil {
+			return err
+		}
+	}
+	defer func() { <-s.slots }()
+	return work()
+}
+
+func (j *job) queue() error {
+	s := j.service
+	defer s.queued.Add(-1)
+	if s.queued.Add(1) > int64(s.config.MaxQueued) {
+		return sqlerr.New(tooBusy, "%d statements run and %d wait, which is this server's limit (--max-queries, --max-queued); try again later",
+			s.config.MaxQueries, s.config.MaxQueued)
+	}
+	select {
+	case s.slots <- struct{}{}:
+		return nil
+	case <-j.ctx.Done():
+		return context.Cause(j.ctx)
+	}
+}
+
+// run carries out a statement, or plans it if it is a query.
+func (j *job) run(stmt engine.Statement, args engine.Args) (result *engine.Result, err error) {
+	if err := permit(j.session.user, stmt.Effect()); err != nil {
+		return nil, err
+	}
+	j.light = stmt.Oversees()
+	err = j.inSlot(stmt.RunsAtOnce(), func() (err error) {
+		result, err = j.session.engine.Run(j.ctx, stmt, args)
+		return err
+	})
+	return result, err
+}
+
+// finish runs a statement to its end, and counts the rows that it writes.
+func (j *job) finish(stmt engine.Statement, args engine.Args) error {
+	result, err := j.run(stmt, args)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	if j.rows += result.Count; result.Kind != engine.Rows {
+		return nil
+	}
+	return j.inSlot(!j.light, func() error { return result.Each(func(*vector.Batch) error { return nil }) })
+}
+
+// script runs all statements of a text but the last, and returns that. A mistake in any of them keeps all from running.
+func (j *job) script(text string) (last engine.Statement, err error) {
+	statements, err := parse(text)
+	if err != nil {
+		return last, err
+	}
+	for _, stmt := range statements[:len(statements)-1] {
+		if err := j.finish(stmt, nil); err != nil {
+			return last, err
+		}
+	}
+	return statements[len(statements)-1], nil
+}
+
+func parse(text string) (statements []engine.Statement, err error) {
+	for stmt, err := range engine.Statements(text) {
+		if err != nil {
+			return nil, err
+		}
+		statements = append(statements, stmt)
+	}
+	if len(statements) == 0 {
+		return nil, sqlerr.New(sqlerr.Syntax, "the text has no statement")
+	}
+	return statements, nil
+}
+
+// issue leaves a job waiting for DoGet. A session that never fetches loses its oldest tickets.
+func (s *Service) issue(j *job) {
+	var count int
+	var oldest *job
+	s.mu.Lock()
+	for _, other := range s.jobs {
+		if other.session == j.session && !other.issued.IsZero() {
+			if count++; oldest == nil || other.issued.Before(oldest.issued) {
+				oldest = other
+			}
+		}
+	}
+	j.issued = time.Now()
+	s.mu.Unlock()
+	if count >= ticketsPerSession {
+		s.dropTickets(func(other *job) bool { return other == oldest })
+	}
+}
+
+// redeem takes the job of a ticket. Another user's ticket looks like one that never was.
+func (s *Service) redeem(call context.Context, id string) (*job, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	j := s.jobs[id]
+	if j == nil || j.session.user != sessionOf(call).user || j.issued.IsZero() {
+		return nil, sqlerr.New(sqlerr.UndefinedObject, "the ticket is unknown; it works once, for %s, for the user and on the node that got it", ticketLife)
+	}
+	j.issued = time.Time{}
+	return j, nil
+}
+
+// dropTickets ends the jobs that wait for DoGet and that pick, which runs under the lock, chooses.
+func (s *Service) dropTickets(pick func(*job) bool) {
+	var picked []*job
+	s.mu.Lock()
+	for _, j := range s.jobs {
+		if !j.issued.IsZero() && pick(j) {
+			j.issued = time.Time{}
+			picked = append(picked, j)
+		}
+	}
+	s.mu.Unlock()
+	for _, j := range picked {
+		var err error
+		if j.result.Kind == engine.Rows { // anything else has taken effect
+			err = cmp.Or(j.ctx.Err(), context.Canceled)
+		}
+		_ = j.end(err) // no client is there to tell
+	}
+}
+
+// busy reports whether a statement runs or waits, or has a ticket so fresh that its DoGet is on the way.
+func (s *Service) busy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, j := range s.jobs {
+		if j.issued.IsZero() || time.Since(j.issued) < time.Second {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,115 @@
+// Package service owns the Flight and Flight SQL calls of a server.
+//
+//	call ── interceptor ── session ── GetFlightInfo: a write runs, a query is planned ── ticket
+//	        (user, size)              DoGet: the query waits for a slot, and runs as fast as the client reads
+//
+// DoExchange is for nodes alone, and passes by users and sessions.
+package service
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/prometheus/client_golang/prometheus"
+	"google.golang.org/grpc"
+
+	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/server/internal/auth"
+	"github.com/braid/braid/server/internal/confine"
+)
+
+// Config has no defaults. Only QueryTimeout may be zero, for none.
+type Config struct {
+	Database *engine.Database
+	Users    auth.Users
+	Nodes    auth.Nodes
+	Paths    *confine.Paths
+	Logger   *slog.Logger
+	Registry prometheus.Registerer
+
+	MaxMessageSize, MaxQueries, MaxQueued int
+	QueryTimeout                          time.Duration
+}
+
+// Service answers Flight SQL.
+type Service struct {
+	flightsql.BaseServer
+	config  Config
+	metrics metrics
+	info    map[flightsql.SqlInfo]any
+
+	slots    chan struct{}
+	queued   atomic.Int64
+	draining atomic.Bool
+	life     context.Context
+	end      context.CancelFunc
+	sweeper  sync.WaitGroup
+
+	mu       sync.Mutex
+	sessions map[string]*session // by cookie
+	logins   map[string]*session // by token
+	jobs     map[string]*job
+}
+
+// New returns a service, which the caller closes.
+func New(config Config) (*Service, error) {
+	s := &Service{
+		config: config, slots: make(chan struct{}, config.MaxQueries),
+		sessions: map[string]*session{}, logins: map[string]*session{}, jobs: map[string]*job{},
+	}
+	s.Alloc = memory.DefaultAllocator
+	if err := s.registerInfo(); err != nil {
+		return nil, err
+	}
+	s.registerMetrics()
+	s.life, s.end = context.WithCancel(context.Background())
+	s.sweeper.Go(s.sweep)
+	return s, nil
+}
+
+// NewServer returns a gRPC server with the service on it.
+func (s *Service) NewServer(options ...grpc.ServerOption) *grpc.Server {
+	server := grpc.NewServer(append(append(engine.ServerOptions(), options...),
+		grpc.MaxRecvMsgSize(max(s.config.MaxMessageSize, engine.MinMessageLimit)), grpc.StatsHandler(connections{s}),
+		grpc.ChainUnaryInterceptor(s.interceptUnary), grpc.ChainStreamInterceptor(s.interceptStream))...)
+	flight.RegisterFlightServiceServer(server, &front{flightsql.NewFlightServer(s), s})
+	return server
+}
+
+// Drain refuses new statements, and waits for those that were accepted.
+func (s *Service) Drain(ctx context.Context) error {
+	s.draining.Store(true)
+	for s.busy() {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
+// Close cancels all statements.
+func (s *Service) Close() {
+	s.end()
+	s.sweeper.Wait()
+}
+
+// sweep ends what clients have abandoned.
+func (s *Service) sweep() {
+	for {
+		select {
+		case <-s.life.Done():
+			return
+		case now := <-time.After(10 * time.Second):
+			s.dropTickets(func(j *job) bool { return now.Sub(j.issued) > ticketLife })
+			s.closeSessions(func(c *session) bool { return c.calls == 0 && c.connections == 0 && now.Sub(c.used) > sessionLife })
+		}
+	}
+}

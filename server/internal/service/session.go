@@ -1,0 +1,211 @@
+package service
+
+import (
+	"context"
+	"crypto/rand"
+	"net/http"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/stats"
+
+	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/server/internal/auth"
+	"github.com/braid/braid/sqlerr"
+)
+
+const (
+	cookieName = "arrow_flight_session_id"
+	// sessionLife is how long a login or a cookie outlasts its last call and its last connection.
+	sessionLife     = time.Hour
+	sessionsPerUser = 4096
+)
+
+// session is a client's settings, temporary tables and prepared statements. A call finds it by the token
+// of a handshake, else by a cookie, else by its connection. The service's lock guards the fields that change.
+type session struct {
+	user          *auth.User
+	engine        *engine.Session
+	client        string
+	cookie, token string
+
+	named              bool // the client can name it, so it outlives connections
+	closed             bool
+	calls, connections int
+	used               time.Time
+	prepared           map[string]*prepared
+}
+
+// connection knows the sessions that have been used over one transport.
+type connection struct {
+	own    map[*auth.User]*session
+	seen   map[*session]bool
+	closed bool
+}
+
+type (
+	sessionKey    struct{}
+	connectionKey struct{}
+)
+
+func sessionOf(ctx context.Context) *session { return ctx.Value(sessionKey{}).(*session) }
+
+func addressOf(ctx context.Context) string {
+	if caller, found := peer.FromContext(ctx); found {
+		return caller.Addr.String()
+	}
+	return ""
+}
+
+func cookieOf(ctx context.Context) string {
+	request := http.Request{Header: http.Header{"Cookie": metadata.ValueFromIncomingContext(ctx, "cookie")}}
+	if cookie, err := request.Cookie(cookieName); err == nil {
+		return cookie.Value
+	}
+	return ""
+}
+
+func setCookie(ctx context.Context, value string) {
+	cookie := http.Cookie{Name: cookieName, Value: value}
+	if value == "" {
+		cookie.MaxAge = -1
+	}
+	_ = grpc.SetHeader(ctx, metadata.Pairs("set-cookie", cookie.String())) // fails only when the client has gone
+}
+
+// enter authenticates a call and returns its session. A login opens a new one.
+func (s *Service) enter(ctx context.Context, login bool) (c *session, err error) {
+	header, cookie := auth.Header(ctx, "authorization"), cookieOf(ctx)
+	conn := ctx.Value(connectionKey{}).(*connection)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if conn.closed {
+		return nil, context.Canceled
+	}
+	if c = s.logins[auth.Bearer(header)]; c == nil {
+		user, err := s.config.Users.Find(header)
+		if err != nil {
+			return nil, err
+		}
+		switch {
+		case login:
+			if c, err = s.openSession(ctx, user); err != nil {
+				return nil, err
+			}
+			c.token, c.named = rand.Text(), true
+			s.logins[c.token] = c
+		case cookie != "":
+			if c = s.sessions[cookie]; c == nil || c.user != user {
+				setCookie(ctx, "")
+				return nil, sqlerr.New(sqlerr.UndefinedObject, "the session has ended, with its settings and temporary tables; the next call opens a new one")
+			}
+			c.named = true
+		default:
+			if c = conn.own[user]; c == nil || c.closed {
+				if c, err = s.openSession(ctx, user); err != nil {
+					return nil, err
+				}
+				conn.own[user] = c
+			}
+			setCookie(ctx, c.cookie)
+		}
+	}
+	if !conn.seen[c] {
+		for old := range conn.seen {
+			if old.closed {
+				delete(conn.seen, old)
+			}
+		}
+		conn.seen[c] = true
+		c.connections++
+	}
+	c.calls++
+	return c, nil
+}
+
+func (s *Service) leave(c *session) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c.calls--
+	c.used = time.Now()
+}
+
+// openSession makes room, if it must, by ending the user's session that has been idle longest. The caller holds the lock.
+func (s *Service) openSession(ctx context.Context, user *auth.User) (*session, error) {
+	var count int
+	var oldest *session
+	for _, c := range s.sessions {
+		if c.user == user {
+			if count++; c.calls == 0 && (oldest == nil || c.used.Before(oldest.used)) {
+				oldest = c
+			}
+		}
+	}
+	if count >= sessionsPerUser {
+		if oldest == nil {
+			return nil, sqlerr.New(tooBusy, "this user has %d busy sessions, which is the limit", count)
+		}
+		s.forget(oldest)
+		go s.free([]*session{oldest})
+	}
+	c := &session{user: user, engine: s.config.Database.NewSession(), client: addressOf(ctx), cookie: rand.Text(), prepared: map[string]*prepared{}}
+	c.engine.Identify(c.client, user.Name)
+	s.restrict(c)
+	s.sessions[c.cookie] = c
+	return c, nil
+}
+
+func (s *Service) forget(c *session) {
+	c.closed = true
+	delete(s.sessions, c.cookie)
+	delete(s.logins, c.token)
+}
+
+// closeSessions ends the sessions that pick, which runs under the lock, chooses.
+func (s *Service) closeSessions(pick func(*session) bool) {
+	var picked []*session
+	s.mu.Lock()
+	for _, c := range s.sessions {
+		if pick(c) {
+			s.forget(c)
+			picked = append(picked, c)
+		}
+	}
+	s.mu.Unlock()
+	s.free(picked)
+}
+
+func (s *Service) free(sessions []*session) {
+	s.dropTickets(func(j *job) bool { return slices.Contains(sessions, j.session) })
+	for _, c := range sessions {
+		c.engine.Close()
+	}
+}
+
+// connections is the stats.Handler that ends a session with its connection.
+type connections struct{ service *Service }
+
+func (connections) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context { return ctx }
+func (connections) HandleRPC(context.Context, stats.RPCStats)                       {}
+
+func (connections) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
+	return context.WithValue(ctx, connectionKey{}, &connection{own: map[*auth.User]*session{}, seen: map[*session]bool{}})
+}
+
+func (h connections) HandleConn(ctx context.Context, event stats.ConnStats) {
+	if _, ended := event.(*stats.ConnEnd); !ended {
+		return
+	}
+	conn := ctx.Value(connectionKey{}).(*connection)
+	h.service.mu.Lock()
+	conn.closed = true
+	for c := range conn.seen {
+		c.connections--
+		c.used = time.Now()
+	}
+	h.service.mu.Unlock()
+	h.service.closeSessions(func(c *session) bool { return conn.seen[c] && !c.named })
+}

@@ -1,0 +1,193 @@
+package service
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	"github.com/apache/arrow-go/v18/arrow/util"
+
+	"github.com/braid/braid/internal/client"
+	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// batchBytes keeps a message well under the 4 MiB that gRPC clients accept by default.
+const batchBytes = 2 << 20
+
+func noTransaction(id []byte) error {
+	if len(id) > 0 {
+		return sqlerr.New(sqlerr.FeatureNotSupported, "transactions are not supported; each statement is one of its own")
+	}
+	return nil
+}
+
+// GetFlightInfoStatement runs a script, and gives a ticket for the result of its last statement.
+func (s *Service) GetFlightInfoStatement(call context.Context, cmd flightsql.StatementQuery, d *flight.FlightDescriptor) (*flight.FlightInfo, error) {
+	if err := noTransaction(cmd.GetTransactionId()); err != nil {
+		return nil, err
+	}
+	return s.offerScript(call, cmd.GetQuery(), d)
+}
+
+func (s *Service) offerScript(call context.Context, text string, d *flight.FlightDescriptor) (*flight.FlightInfo, error) {
+	return s.offer(call, d, func(j *job) (*engine.Result, error) {
+		last, err := j.script(text)
+		if err != nil {
+			return nil, err
+		}
+		return j.run(last, nil)
+	})
+}
+
+// offer gives a ticket for the result that start makes. A write has taken effect by then, since many clients never fetch its count.
+func (s *Service) offer(call context.Context, d *flight.FlightDescriptor, start func(*job) (*engine.Result, error)) (*flight.FlightInfo, error) {
+	j, err := s.begin(call)
+	if err != nil {
+		return nil, err
+	}
+	var ticket []byte
+	err = j.during(call, func() (err error) {
+		if j.result, err = start(j); err == nil {
+			ticket, err = flightsql.CreateStatementQueryTicket([]byte(j.id))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, j.end(err)
+	}
+	j.schema, j.rows = schemaOf(j.result.Fields, client.Mark(j.result)), 0
+	info := s.infoOf(d, j.schema, ticket)
+	s.issue(j)
+	return info, nil
+}
+
+func (s *Service) infoOf(d *flight.FlightDescriptor, schema *arrow.Schema, ticket []byte) *flight.FlightInfo {
+	return &flight.FlightInfo{
+		Schema: flight.SerializeSchema(schema, s.Alloc), FlightDescriptor: d, TotalRecords: -1, TotalBytes: -1, Ordered: true,
+		Endpoint: []*flight.FlightEndpoint{{Ticket: &flight.Ticket{Ticket: ticket}}},
+	}
+}
+
+// schemaOf adds the SQL name of each column's type, which tools show.
+func schemaOf(fields []vector.Field, about *arrow.Metadata) *arrow.Schema {
+	described := vector.ArrowSchema(fields).Fields()
+	for i, f := range fields {
+		notes := described[i].Metadata.ToMap()
+		notes[flightsql.TypeNameKey] = f.Type.String()
+		if f.Type.Kind == vector.KindDecimal {
+			notes[flightsql.PrecisionKey], notes[flightsql.ScaleKey] = strconv.Itoa(int(f.Type.Precision)), strconv.Itoa(int(f.Type.Scale))
+		}
+		described[i].Metadata = arrow.MetadataFrom(notes)
+	}
+	return arrow.NewSchema(described, about)
+}
+
+// DoGetStatement runs a ticket's query no faster than the client reads.
+func (s *Service) DoGetStatement(call context.Context, ticket flightsql.StatementQueryTicket) (*arrow.Schema, <-chan flight.StreamChunk, error) {
+	j, err := s.redeem(call, string(ticket.GetStatementHandle()))
+	if err != nil {
+		return nil, nil, err
+	}
+	chunks := make(chan flight.StreamChunk)
+	go func() {
+		defer close(chunks)
+		// The job ends first, so a client that has stopped reading holds no slot and no memory.
+		if err := j.end(j.during(call, func() error { return j.stream(chunks) })); err != nil {
+			chunks <- flight.StreamChunk{Err: err} // DoGet receives until the channel closes
+		}
+	}()
+	return j.schema, chunks, nil
+}
+
+func (j *job) stream(chunks chan<- flight.StreamChunk) (err error) {
+	for j.result != nil && err == nil {
+		err = j.inSlot(j.result.Kind == engine.Rows && !j.light, func() error {
+			if err := context.Cause(j.ctx); err != nil {
+				return err
+			}
+			return j.result.Each(func(b *vector.Batch) error { return j.send(b, chunks) })
+		})
+		if err != nil || j.next == nil {
+			break
+		}
+		j.result, err = j.next()
+	}
+	return err
+}
+
+func (j *job) send(b *vector.Batch, chunks chan<- flight.StreamChunk) error {
+	rec, err := b.ToArrow(j.schema)
+	if err != nil {
+		return err
+	}
+	size := int(util.TotalRecordSize(rec))
+	if size > batchBytes && b.Len > 1 {
+		part, step := vector.NewBatch(len(b.Columns)), max(1, b.Len/(size/batchBytes+1))
+		for lo := 0; lo < b.Len && err == nil; lo += step {
+			part.Slice(b, lo, min(lo+step, b.Len))
+			err = j.send(part, chunks)
+		}
+		return err
+	}
+	select {
+	case chunks <- flight.StreamChunk{Data: rec}:
+		j.rows += int64(b.Len)
+		j.service.metrics.sentRows.Add(float64(b.Len))
+		j.service.metrics.sentBytes.Add(float64(size))
+		return nil
+	case <-j.ctx.Done():
+		return context.Cause(j.ctx)
+	}
+}
+
+// DoPutCommandStatementUpdate runs a script, and returns the number of rows that it wrote.
+func (s *Service) DoPutCommandStatementUpdate(call context.Context, cmd flightsql.StatementUpdate) (int64, error) {
+	if err := noTransaction(cmd.GetTransactionId()); err != nil {
+		return 0, err
+	}
+	return s.execute(call, cmd.GetQuery())
+}
+
+func (s *Service) execute(call context.Context, text string) (int64, error) {
+	return s.do(call, func(j *job) error {
+		last, err := j.script(text)
+		if err != nil {
+			return err
+		}
+		return j.finish(last, nil)
+	})
+}
+
+// GetSchemaStatement describes a statement without running it.
+func (s *Service) GetSchemaStatement(call context.Context, cmd flightsql.StatementQuery, _ *flight.FlightDescriptor) (*flight.SchemaResult, error) {
+	return s.schemaOfText(call, cmd.GetQuery())
+}
+
+func (s *Service) schemaOfText(call context.Context, text string) (*flight.SchemaResult, error) {
+	p, err := describe(call, text)
+	if err != nil {
+		return nil, err
+	}
+	return &flight.SchemaResult{Schema: flight.SerializeSchema(schemaOf(p.shape.Fields, nil), s.Alloc)}, nil
+}
+
+// CancelFlightInfo cancels a query that waits for its DoGet, or runs.
+func (s *Service) CancelFlightInfo(call context.Context, request *flight.CancelFlightInfoRequest) (flight.CancelFlightInfoResult, error) {
+	var j *job
+	for _, endpoint := range request.GetInfo().GetEndpoint() {
+		if ticket, err := flightsql.GetStatementQueryTicket(&flight.Ticket{Ticket: endpoint.GetTicket().GetTicket()}); err == nil {
+			s.mu.Lock()
+			j = s.jobs[string(ticket.GetStatementHandle())]
+			s.mu.Unlock()
+		}
+	}
+	if j == nil || j.session.user != sessionOf(call).user || client.KindOf(j.schema) != engine.Rows {
+		return flight.CancelFlightInfoResult{Status: flight.CancelStatusNotCancellable}, nil
+	}
+	j.cancel(sqlerr.New(sqlerr.Canceled, "the statement was canceled on request"))
+	return flight.CancelFlightInfoResult{Status: flight.CancelStatusCancelled}, nil
+}
