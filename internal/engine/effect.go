@@ -65,3 +65,6 @@ func Counted(rows int64) *Result {
 	result, _ := counted(rows, nil) // it fails only with the error that it is given
 	return result
 }
+
+// Pending reports whether the result is a query that has yet to run. Any other statement has taken effect.
+func (r *Result) Pending() bool { return r.physical != nil }

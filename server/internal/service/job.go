@@ -36,6 +36,7 @@ type job struct {
 	result *engine.Result
 	next   func() (*engine.Result, error)
 	light  bool // its rows need no slot
+	query  bool // it has not taken effect, so it can be canceled
 	schema *arrow.Schema
 
 	// issued is when the ticket was given out. It is zero while a call has the job. The service's lock guards it.
@@ -162,7 +163,7 @@ func (j *job) finish(stmt engine.Statement, args engine.Args) error {
 		return err
 	}
 	defer result.Close()
-	if j.rows += result.Count; result.Kind != engine.Rows {
+	if j.rows += result.Count; !result.Pending() {
 		return nil
 	}
 	return j.inSlot(!j.light, func() error { return result.Each(func(*vector.Batch) error { return nil }) })
@@ -239,7 +240,7 @@ func (s *Service) dropTickets(pick func(*job) bool) {
 	s.mu.Unlock()
 	for _, j := range picked {
 		var err error
-		if j.result.Kind == engine.Rows { // anything else has taken effect
+		if j.query {
 			err = cmp.Or(j.ctx.Err(), context.Canceled)
 		}
 		_ = j.end(err) // no client is there to tell

@@ -160,7 +160,7 @@ func (j *job) writeAll(stmt engine.Statement, rows []engine.Args) (*engine.Resul
 		}
 	}
 	last, err := j.run(stmt, rows[len(rows)-1])
-	if err != nil || last.Kind != engine.Count {
+	if err != nil || len(rows) == 1 || last.Kind == engine.Nothing {
 		return last, err
 	}
 	last.Close()

@@ -60,6 +60,9 @@ func (s *Service) offer(call context.Context, d *flight.FlightDescriptor, start 
 		return nil, j.end(err)
 	}
 	j.schema, j.rows = schemaOf(j.result.Fields, client.Mark(j.result)), 0
+	if j.query = j.result.Pending(); !j.query && j.timer != nil {
+		j.timer.Stop() // a write that has taken effect must not look timed out
+	}
 	info := s.infoOf(d, j.schema, ticket)
 	s.issue(j)
 	return info, nil
@@ -105,7 +108,7 @@ func (s *Service) DoGetStatement(call context.Context, ticket flightsql.Statemen
 
 func (j *job) stream(chunks chan<- flight.StreamChunk) (err error) {
 	for j.result != nil && err == nil {
-		err = j.inSlot(j.result.Kind == engine.Rows && !j.light, func() error {
+		err = j.inSlot(j.result.Pending() && !j.light, func() error {
 			if err := context.Cause(j.ctx); err != nil {
 				return err
 			}
@@ -185,7 +188,7 @@ func (s *Service) CancelFlightInfo(call context.Context, request *flight.CancelF
 			s.mu.Unlock()
 		}
 	}
-	if j == nil || j.session.user != sessionOf(call).user || client.KindOf(j.schema) != engine.Rows {
+	if j == nil || j.session.user != sessionOf(call).user || !j.query {
 		return flight.CancelFlightInfoResult{Status: flight.CancelStatusNotCancellable}, nil
 	}
 	j.cancel(sqlerr.New(sqlerr.Canceled, "the statement was canceled on request"))
