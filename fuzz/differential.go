@@ -55,10 +55,12 @@ func differentialRound(seed uint64, t *tally) (err error) {
 			if err != nil {
 				return err
 			}
-			t.differ(seed, report)
-		} else {
-			t.count(v)
+			if v.excluded = duckFault(s, v); v.excluded == "" {
+				t.differ(seed, report)
+				continue
+			}
 		}
+		t.count(v)
 	}
 	return nil
 }

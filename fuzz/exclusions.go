@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/braid/braid/sqlerr"
@@ -38,6 +39,29 @@ func exclusion(s statement, braid, duck error) string {
 // selfContradiction is the reason when DuckDB gives another outcome under PRAGMA disable_optimizer: one of the two is
 // its own fault, or the statement is not determinate.
 const selfContradiction = "DuckDB disagrees with itself"
+
+// duckFaults are the mistakes that DuckDB makes with and without its optimizer. A pattern is matched against a
+// statement only after shrinking, when little but the cause is left of it.
+var duckFaults = []struct {
+	class   string
+	pattern *regexp.Regexp
+	reason  string
+}{
+	{"types", regexp.MustCompile(`(extract\(\w+ FROM |date_part\('\w+', )[^)]*NULL`),
+		"DuckDB types a date part of a constant NULL as DOUBLE, and of any other value as BIGINT"},
+	{"rows", regexp.MustCompile(`LATERAL \(SELECT DISTINCT (count|count_if|sum|min|max|quantile_disc|first|last|any_value|arg_m..|b\w+_\w+|regr_count)\(`),
+		"DuckDB loses the one row of a lateral aggregate over no rows when DISTINCT follows it"},
+}
+
+// duckFault names the fault of DuckDB that a shrunk statement shows, or returns "".
+func duckFault(s statement, v verdict) string {
+	for _, fault := range duckFaults {
+		if fault.class == v.class && fault.pattern.MatchString(strings.Join(s.script(), ";")) {
+			return fault.reason
+		}
+	}
+	return ""
+}
 
 func isDataError(err error) bool {
 	return err != nil && strings.HasPrefix(string(sqlerr.From(err).Code), "22")

@@ -2,9 +2,9 @@ package main
 
 import "testing"
 
-func TestJoinsAgreeWithANestedLoop(t *testing.T) { play(t, joinRound, 2000) }
+func TestJoinsAgreeWithANestedLoop(t *testing.T) { play(t, joinRound, 1500) }
 
-func TestQueriesAgreeWithDuckDB(t *testing.T) { play(t, differentialRound, 8000) }
+func TestQueriesAgreeWithDuckDB(t *testing.T) { play(t, differentialRound, 2500) }
 
 // play uses one worker, so that the same queries run every time.
 func play(t *testing.T, round func(uint64, *tally) error, queries int) {

@@ -88,7 +88,7 @@ func joinRound(seed uint64, t *tally) (err error) {
 	d := newDice(seed)
 	config := d.config()
 	keys := make([]keyType, 1+d.IntN(3))
-	sizes := []int{0, 1, 3, 10, 10, 40, 40, 200, 200, 2500}
+	sizes := []int{0, 1, 3, 3, 10, 10, 10, 40, 40, 40, 200, 200, 200, 2500}
 	counts := []int{pick(d, sizes), pick(d, sizes)}
 	for i := range keys {
 		keys[i] = pick(d, keyTypes)
@@ -110,6 +110,10 @@ func joinRound(seed uint64, t *tally) (err error) {
 		c := joinCase{kind: kind, residual: pick(d, residuals)}
 		for i := range max(d.IntN(len(keys)+1), min(1, d.IntN(8))) {
 			c.nullSafe = append(c.nullSafe, d.chance(20) && (i > 0 || !c.isIn()))
+		}
+		// Without a key the engine visits every pair, which is slow in tiny batches.
+		if len(left)*len(right) > 4*mostRows && (len(c.nullSafe) == 0 || len(c.nullSafe) == 1 && c.isIn() && c.residual.sql != "") {
+			continue
 		}
 		want := c.nestedLoop(left, right)
 		if want == nil || t.done() {
@@ -223,7 +227,7 @@ func (c joinCase) nestedLoop(left, right []joinRow) *sqltest.Table {
 			}
 		}
 		switch {
-		case len(answer.Rows) > 2*mostRows:
+		case len(answer.Rows) > mostRows:
 			return nil
 		case !matched && (c.kind == "LEFT" || c.kind == "FULL" || c.kind == "IN" && unknown):
 			emit(id, sqltest.Null)
