@@ -716,3 +716,6 @@ func maskLookupBitsAVX512(dst, keys ptr, n int, last, set uint64)
 
 //go:noescape
 func indexAVX2(haystack, needle ptr, n, m int) int
+
+//go:noescape
+func snappyAVX2(dst, src ptr, tags *uint32, out, in, outEnd, inEnd int) (newOut, newIn int)

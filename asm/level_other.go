@@ -7,3 +7,5 @@ func cpuLevels() []Level { return nil }
 func kernelsOf(Level) kernels { return kernels{} }
 
 func indexKernel(_, _ ptr, _, _ int) int { panic("asm: level None has no kernels") }
+
+func snappyKernel(_, _ ptr, _ *uint32, out, in, _, _ int) (int, int) { return out, in }

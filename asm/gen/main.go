@@ -34,6 +34,7 @@ var families = []struct {
 	{"probe", probeKernels},
 	{"member", memberKernels},
 	{"index", indexKernels},
+	{"snappy", snappyKernels},
 }
 
 var (

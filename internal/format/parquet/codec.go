@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
+	"github.com/braid/braid/asm"
 	"github.com/braid/braid/sqlerr"
 )
 
@@ -69,6 +70,9 @@ func (c codec) decompress(dst, src []byte) (err error) {
 	case codecNone:
 		n = copy(dst, src)
 	case codecSnappy:
+		if asm.FastSnappy() && asm.DecodeSnappy(dst, src) {
+			return nil
+		}
 		if n, err = s2.DecodedLen(src); err == nil && n == len(dst) {
 			_, err = s2.Decode(dst, src)
 		}

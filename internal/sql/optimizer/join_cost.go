@@ -126,19 +126,41 @@ func (g *joinGraph) join(a, b *joinPlan) joinPlan {
 	if b.attached != nil {
 		return g.joinAttached(a, b, restShare)
 	}
-	classShare, narrowed, sharesClass := g.classShare(a.relations, b.relations)
+	classShare, sharesClass := g.classShare(a.relations, b.relations)
 	pairs := a.rows * b.rows
 	if keyed || sharesClass {
 		pairs *= min(keyShare, classShare)
 	}
 	rows := plausible(pairs * restShare)
-	passing := func(probe *joinPlan) float64 {
-		if narrowed&probe.driver == 0 {
-			return 1
-		}
-		return min(pairs/probe.rows, 1)
+	best := cheaper(g.hashJoin(a, b, g.passing(a, b), pairs, rows), g.hashJoin(b, a, g.passing(b, a), pairs, rows))
+	if !keyed && !sharesClass {
+		best.fixed += pairs // too dear a mistake to count on a later filter
 	}
-	return cheaper(g.hashJoin(a, b, passing(a), pairs, rows), g.hashJoin(b, a, passing(b), pairs, rows))
+	return best
+}
+
+// passing returns the share of the driver's rows that get past a join's filters. Each key has a filter of its own.
+func (g *joinGraph) passing(probe, build *joinPlan) float64 {
+	share := 1.0
+	for i := range g.classes {
+		if class := &g.classes[i]; class.narrowed&probe.driver != 0 && class.relations&build.relations != 0 {
+			share = min(share, build.rows/class.domainBetween(probe.relations, build.relations))
+		}
+	}
+	return share
+}
+
+// domainBetween is the number of values over which the keys of two sides are spread.
+func (class *keyClass) domainBetween(a, b relationSet) float64 {
+	inA, inB := math.Inf(1), math.Inf(1)
+	for _, m := range class.members {
+		if m.relation&a != 0 {
+			inA = min(inA, m.domain)
+		} else if m.relation&b != 0 {
+			inB = min(inB, m.domain)
+		}
+	}
+	return max(inA, inB)
 }
 
 func cheaper(a, b joinPlan) joinPlan {
@@ -148,24 +170,16 @@ func cheaper(a, b joinPlan) joinPlan {
 	return a
 }
 
-// classShare returns the share of all pairs whose keys agree, and the relations that a filter on those keys would reach.
-func (g *joinGraph) classShare(a, b relationSet) (share float64, narrowed relationSet, keyed bool) {
+// classShare returns the share of all pairs whose keys agree.
+func (g *joinGraph) classShare(a, b relationSet) (share float64, keyed bool) {
 	share, narrowest := 1.0, 1.0
 	for i := range g.classes {
 		class := &g.classes[i]
 		if class.relations&a == 0 || class.relations&b == 0 {
 			continue
 		}
-		inA, inB := math.Inf(1), math.Inf(1)
-		for _, m := range class.members {
-			if m.relation&a != 0 {
-				inA = min(inA, m.domain)
-			} else if m.relation&b != 0 {
-				inB = min(inB, m.domain)
-			}
-		}
-		share, narrowest = share/max(inA, inB), min(narrowest, 1/max(inA, inB))
-		narrowed, keyed = narrowed|class.narrowed, true
+		domain := class.domainBetween(a, b)
+		share, narrowest, keyed = share/domain, min(narrowest, 1/domain), true
 	}
 	factor := 1.0
 	for _, c := range g.composites {
@@ -173,7 +187,7 @@ func (g *joinGraph) classShare(a, b relationSet) (share float64, narrowed relati
 			factor = max(factor, c.factor)
 		}
 	}
-	return min(share*factor, narrowest), narrowed, keyed
+	return min(share*factor, narrowest), keyed
 }
 
 func (g *joinGraph) joinAttached(left, right *joinPlan, share float64) joinPlan {

@@ -1,0 +1,40 @@
+package asm
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/klauspost/compress/snappy"
+)
+
+func TestDecodeSnappy(t *testing.T) {
+	trials(t, func(c *trial) {
+		var plain []byte
+		for len(plain) < 3*c.n {
+			if back := 1 + c.IntN(1<<c.IntN(12)); back <= len(plain) && c.IntN(3) > 0 {
+				for range 1 << c.IntN(8) {
+					plain = append(plain, plain[len(plain)-back])
+				}
+			}
+			for range c.IntN(1 << c.IntN(8)) {
+				plain = append(plain, byte(c.IntN(256)))
+			}
+		}
+		encoded := snappy.Encode(nil, plain)
+		dst, src := blank[byte](c, len(plain)), blank[byte](c, len(encoded))
+		if copy(src, encoded); !DecodeSnappy(dst, src) || !bytes.Equal(dst, plain) {
+			c.Fatalf("%d bytes do not come back", len(plain))
+		}
+		// Damage must stay within the guard pages, and be judged as the library judges it.
+		for range 20 {
+			src[c.IntN(len(src))] = byte(c.IntN(256))
+			size, _ := snappy.DecodedLen(src)
+			if got := DecodeSnappy(dst, src); size == len(dst) {
+				want, err := snappy.DecodeStrict(nil, src)
+				if got != (err == nil) || got && !bytes.Equal(dst, want) {
+					c.Fatalf("damaged block: decoded = %v, and the library says %v", got, err)
+				}
+			}
+		}
+	})
+}
