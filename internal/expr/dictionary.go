@@ -1,10 +1,16 @@
 package expr
 
 import (
+	"github.com/braid/braid/asm"
 	"github.com/braid/braid/vector"
 )
 
-const maxEntries = 1 << 17
+const (
+	maxEntries = 1 << 17
+	// Integers within maxRange of each other, such as the days of some years, serve as a dictionary for a term that costs costlyTerm.
+	maxRange   = 1 << 13
+	costlyTerm = 100
+)
 
 // byEntry computes a term of one column once for each entry of that column's dictionary.
 type byEntry struct {
@@ -15,6 +21,44 @@ type byEntry struct {
 	tried  bool
 	result uint64 // the id of the results, or 0 if there are none
 	*entryProgram
+	*ranged
+}
+
+// ranged restates a column of integers as codes into the list of all that lie within its bounds.
+type ranged struct {
+	bounds    vector.Bounds
+	name      uint64
+	all, view vector.Vector
+	codes     []int32
+}
+
+// asDictionary returns v itself if its integers are too far apart.
+func (d *byEntry) asDictionary(v *vector.Vector) *vector.Vector {
+	if d.term.cost < costlyTerm || !v.Layout.IsInt() || !v.Bounds.Known || v.Const || v.Valid != nil || v.Len < 256 ||
+		uint64(v.Bounds.Max-v.Bounds.Min) >= maxRange {
+		return v
+	}
+	if d.ranged == nil {
+		d.ranged = new(ranged)
+	}
+	if bounds := d.bounds.Union(v.Bounds); bounds != d.bounds {
+		if uint64(bounds.Max-bounds.Min) >= maxRange {
+			bounds = v.Bounds
+		}
+		d.bounds, d.name = bounds, vector.NewDictionaryID()
+		d.all.Alloc(v.Type, vector.LayoutInt64, int(bounds.Max-bounds.Min)+1)
+		for i := range d.all.Len {
+			vector.Values[int64](&d.all)[i] = bounds.Min + int64(i)
+		}
+		d.all.Convert(bounds.Layout())
+		d.all.Bounds = bounds
+	}
+	codes := grown(&d.codes, v.Len)
+	v.CopyTo(vector.AsBytes(codes), vector.LayoutInt32)
+	asm.MulAdd(codes, codes, 1, -int32(d.bounds.Min)) // wraps to the right offset
+	d.view.Select(&d.all, vector.AsSlice[uint32](vector.AsBytes(codes)))
+	d.view.Dictionary = d.name
+	return &d.view
 }
 
 // entryProgram is made when the first dictionary is worth it.
@@ -35,6 +79,9 @@ func (s *scope) byEntry(t *term) *byEntry {
 // lookup returns the term's value for each row, or nil if the rows must be computed one by one.
 func (d *byEntry) lookup() *vector.Vector {
 	v, err := d.column.get()
+	if err == nil && v.Dictionary == 0 {
+		v = d.asDictionary(v)
+	}
 	if err != nil || v.Dictionary == 0 || v.Sel == nil || v.Stored > maxEntries {
 		return nil
 	}

@@ -1,0 +1,58 @@
+package grouping
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/vector"
+)
+
+// The batches keep changing their ranges, NULLs and dictionaries, so that the table goes back and forth between its two ways.
+func TestGroupsKeepTheirNumbers(t *testing.T) {
+	for seed := range uint64(12) {
+		random, mem := rand.New(rand.NewPCG(seed, 0)), memory.NewPool(0).NewAccount("test")
+		types := [][]vector.Type{{vector.BigInt}, {vector.Integer, vector.BigInt}, {vector.Varchar}, {vector.Varchar, vector.Integer}}[seed%4]
+		table, want := NewTable(types, mem, seed), map[string]uint32{}
+		for round := range 25 {
+			b := vector.NewBatch(len(types))
+			b.Len = 1 + random.IntN(1500)
+			for c, typ := range types {
+				values, base, span := make([]vector.Value, 1+random.IntN(40)), int64(round*random.IntN(9)), int64(1+random.IntN(30))
+				if round > 15 && random.IntN(4) == 0 {
+					span <<= 25
+				}
+				for i := range values {
+					x := base + random.Int64N(span)
+					values[i] = vector.Value{Type: typ, Null: random.IntN(60) == 0, Int: vector.Int128Of(x), Text: fmt.Sprint(x)}
+				}
+				sel, entries := make([]uint32, b.Len), new(vector.Vector)
+				for i := range sel {
+					sel[i] = uint32(random.IntN(len(values)))
+				}
+				entries.SetValues(typ, values)
+				if b.Columns[c].Select(entries, sel); random.IntN(5) > 0 {
+					b.Columns[c].Dictionary = vector.NewDictionaryID()
+				}
+			}
+			for row, id := range table.Find(b) {
+				key := ""
+				for c, column := range b.Columns {
+					x := column.Value(row)
+					if key += fmt.Sprint(x.Null, x.Int, x.Text, "|"); x.Compare(table.Keys().Columns[c].Value(int(id))) != 0 {
+						t.Fatalf("seed %d: group %d has another key than %s", seed, id, key)
+					}
+				}
+				if known, seen := want[key]; seen && known != id {
+					t.Fatalf("seed %d: %s is group %d and group %d", seed, key, known, id)
+				}
+				want[key] = id
+			}
+		}
+		if table.Len() != len(want) {
+			t.Errorf("seed %d: %d groups, want %d", seed, table.Len(), len(want))
+		}
+		mem.Close()
+	}
+}
