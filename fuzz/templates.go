@@ -8,6 +8,8 @@ import "strings"
 //	{x}        one of a kind chosen per template  {a;b;c}  one of these texts
 //	{=}        a comparison                       {unit}   a unit of time
 //
+// date_part is cast because DuckDB makes it a DOUBLE when its argument is a constant NULL.
+//
 // Templates are exact: equal inputs give equal bits in both engines, whatever the order of the rows. The inexact ones
 // stand only in the outermost select list, where the tolerance for floats reaches them.
 
@@ -53,8 +55,8 @@ TRY_CAST({s} AS INTEGER)
 CAST({b} AS INTEGER)
 ({d} - {d})
 {year;month;day;quarter;dayofweek;dayofyear;week}({d})
-date_part('{part}', {t})
-extract({part} FROM {z})
+date_part('{part}', {t})::BIGINT
+extract({part} FROM {z})::BIGINT
 {hour;minute;second}({c})
 date_diff('{unit}', {t}, {t})
 date_diff('{year;month;day}', {d}, {d})

@@ -21,6 +21,7 @@ const (
 	Cardinality         Code = "21000"
 	OutOfRange          Code = "22003"
 	InvalidDatetime     Code = "22007"
+	DivisionByZero      Code = "22012"
 	InvalidParameter    Code = "22023"
 	InvalidText         Code = "22P02"
 	NotNullViolation    Code = "23502"

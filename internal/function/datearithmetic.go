@@ -27,7 +27,7 @@ func addDateArithmetic(l *library) {
 		}), swapped(double, interval, interval))
 	l.add("/", "Divides an interval.", rows2(interval, double, interval, func(c *state, p vector.Period, divisor float64) vector.Period {
 		if divisor == 0 {
-			c.fail("22012", "division by zero: an interval cannot be divided by 0")
+			c.fail(sqlerr.DivisionByZero, "division by zero: an interval cannot be divided by 0")
 		}
 		return c.scaled(p, func(x float64) float64 { return x / divisor })
 	}))

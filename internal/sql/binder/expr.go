@@ -86,7 +86,7 @@ func (b *binder) compound(e ast.Expr, s *scope) *plan.Expr {
 		}
 		return plan.Predicate(plan.OpIsNull, b.expr(e.X, s))
 	case *ast.Between:
-		args := b.unify(e, cast.UnifyCompared, []*plan.Expr{b.reusable(e.X, s, 2), b.expr(e.Low, s), b.expr(e.High, s)})
+		args := b.unify(e, cast.UnifyOrdered, []*plan.Expr{b.reusable(e.X, s, 2), b.expr(e.Low, s), b.expr(e.High, s)})
 		return plan.Predicate(plan.OpAnd, plan.Predicate(plan.OpGreaterEqual, args[0], args[1]), plan.Predicate(plan.OpLessEqual, args[0], args[2]))
 	case *ast.In:
 		args := append([]*plan.Expr{b.expr(e.X, s)}, b.exprs(s, b.unpack(e.List, s)...)...)

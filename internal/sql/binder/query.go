@@ -161,6 +161,9 @@ func (b *binder) values(v *ast.Values, outer *scope, cell func(ast.Expr, int, *s
 			for r, row := range rows {
 				column[r] = row[c]
 			}
+			if first := column[0]; first.Literal && first.Type.IsInteger() { // later rows may only widen its type
+				column[0] = plan.Constant(*first.Value)
+			}
 			for r, value := range b.unify(v.Rows[0][c], cast.Unify, column) {
 				rows[r][c] = value
 			}

@@ -37,7 +37,9 @@ func (p *parser) arguments(c *ast.Call) *ast.Call {
 		c.Filter = p.expr()
 		p.expect(")")
 	}
-	p.nullTreatment(c)
+	if (p.is("ignore") || p.is("respect")) && p.peek(2).Key == "over" { // otherwise it belongs to the call around this one
+		p.nullTreatment(c)
+	}
 	if p.accept("over") {
 		if p.is("(") {
 			c.Over = p.window()
@@ -209,6 +211,9 @@ func (p *parser) frame(unit string) *ast.Frame {
 	}
 	if f.Start.Kind == ast.UnboundedFollowing || f.End.Kind == ast.UnboundedPreceding {
 		p.mistake(at, "a frame cannot start at UNBOUNDED FOLLOWING or end at UNBOUNDED PRECEDING")
+	}
+	if f.Start.Kind > f.End.Kind {
+		p.mistake(at, "a frame cannot start after the current row and end before or at it, or start at it and end before it")
 	}
 	if p.accept("exclude") {
 		switch what := p.expectAny("current", "group", "ties", "no"); what {

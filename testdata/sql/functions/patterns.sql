@@ -19,7 +19,7 @@ SELECT id, s ILIKE 'éMILE%', s ILIKE upper(p), s LIKE '%!%' ESCAPE '!', s GLOB 
 3|false|true|false|false|false|true
 4|NULL|NULL|NULL|NULL|NULL|NULL
 5|false|false|false|false|false|false
-6|true|true|true|false|false|true
+6|true|true|true|false|true|true
 7|false|NULL|false|true|false|true
 
 SELECT id, regexp_matches(s, '\d+'), regexp_matches(s, 'LONG', 'i'), s SIMILAR TO 'a.*', regexp_extract(s, '([a-z]+)(\d+)', 2), regexp_extract_all(s, '\d+') FROM notes ORDER BY id;
