@@ -51,11 +51,13 @@ const (
 	clock     kind = "c"
 	zoned     kind = "z"
 	uuid      kind = "u"
+	period    kind = "v"
+	numbers   kind = "l"
 )
 
 // kinds lists the common ones more often.
 var kinds = []kind{integer, integer, integer, integer, integer, integer, integer, integer, text, text, text, decimal, decimal,
-	float, float, boolean, boolean, date, date, timestamp, clock, zoned, uuid}
+	float, float, boolean, boolean, date, date, timestamp, clock, zoned, uuid, period, numbers}
 
 // sqlType holds values as the text to cast. The ordinary floats are small binary fractions, whose arithmetic is exact.
 type sqlType struct {
@@ -98,6 +100,9 @@ var types = map[kind][]sqlType{
 	timestamp: {{"TIMESTAMP", moments, values("0001-01-01 00:00:00;9999-12-31 23:59:59.999999")}},
 	clock:     {{"TIME", values("00:00:00;12:30:45;12:30:45.5;06:00:00"), values("23:59:59.999999")}},
 	zoned:     {{"TIMESTAMPTZ", moments, values("2024-02-29 23:00:00-05:30")}},
+	// Equal intervals can be spelled differently, and which spelling a group shows is open. These have one spelling each.
+	period:  {{"INTERVAL", values("0 seconds;1 second;90 minutes;-2 hours"), values("1 microsecond")}},
+	numbers: {{"INTEGER[]", values("[];[1];[1, 2];[2, 1];[1, NULL];[NULL];[1, 2, 3]"), values("[2147483647, -1]")}},
 	uuid: {{"UUID", values("00000000-0000-0000-0000-000000000001;7fffffff-0000-4000-8000-00000000000a;80000000-0000-4000-8000-00000000000b"),
 		values("ffffffff-ffff-ffff-ffff-ffffffffffff")}},
 }

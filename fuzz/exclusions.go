@@ -47,8 +47,6 @@ var duckFaults = []struct {
 	pattern *regexp.Regexp
 	reason  string
 }{
-	{"types", regexp.MustCompile(`(extract\(\w+ FROM |date_part\('\w+', )[^)]*NULL`),
-		"DuckDB types a date part of a constant NULL as DOUBLE, and of any other value as BIGINT"},
 	{"rows", regexp.MustCompile(`LATERAL \(SELECT DISTINCT (count|count_if|sum|min|max|quantile_disc|first|last|any_value|arg_m..|b\w+_\w+|regr_count)\(`),
 		"DuckDB loses the one row of a lateral aggregate over no rows when DISTINCT follows it"},
 }

@@ -121,6 +121,9 @@ func (g *generator) subquery(s scope, k kind) *node {
 	if g.chance(15) {
 		outer = nil
 	}
+	if k == numbers && g.chance(50) {
+		return seq("ARRAY(SELECT TRY_CAST(c0 AS INTEGER) FROM (", g.query(outer, []kind{integer}), ") ORDER BY c0 LIMIT 20)")
+	}
 	if k != boolean || g.chance(10) {
 		return seq("(", g.singleRow(outer, k), ")")
 	}
@@ -162,6 +165,9 @@ func (g *generator) orderedAggregate(s scope, k kind) *node {
 	switch {
 	case len(ofKind(s.columns, k)) == 0 || g.chance(30):
 		return seq(g.oneOf("arg_min(", "arg_max("), g.expr(scope{columns: []column{key}, flat: true}, k, 1), ", ", key.node, ")")
+	case k == numbers && g.chance(60):
+		element := seq("TRY_CAST(", g.expr(s, integer, 1), " AS INTEGER)")
+		return seq("list(", g.oneOf("", "DISTINCT "), element, " ORDER BY ", element, g.direction(), ")")
 	case k == text && g.chance(30):
 		return seq("string_agg(DISTINCT ", value, ", '/' ORDER BY ", value, ")")
 	case k == text:

@@ -118,14 +118,14 @@ func (g *generator) join(left source, outer []column) source {
 		clause = seq(g.oneOf(" JOIN ", " LEFT JOIN "), right.node, " ON ", right.columns[0].node, " = ", g.expr(scope{columns: left.columns, flat: true}, integer, 1))
 	default:
 		how := g.oneOf(" JOIN ", " JOIN ", " JOIN ", " LEFT JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN ", " SEMI JOIN ", " ANTI JOIN ")
-		if how != " JOIN " {
+		if how != " JOIN " && g.chance(70) {
 			outer = nil
 		}
 		if right = g.primary(outer); g.chance(10) {
 			right = g.join(right, nil)
 			right.node = seq("(", right.node, ")")
 		}
-		on := scope{columns: slices.Concat(left.columns, right.columns), outer: outer, flat: how != " JOIN "}
+		on := scope{columns: slices.Concat(left.columns, right.columns), outer: outer, flat: how != " JOIN " && (how == " FULL JOIN " || g.chance(70))}
 		clause = seq(how, right.node, " ON ", g.condition(left.columns, right.columns, on))
 		if how == " SEMI JOIN " || how == " ANTI JOIN " {
 			right.columns = nil

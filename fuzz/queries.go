@@ -90,7 +90,7 @@ func (g *generator) change() statement {
 func (g *generator) query(outer []column, ks []kind) *node {
 	var n *node
 	switch roll := g.IntN(100); {
-	case roll >= 34 || g.subqueries <= 0:
+	case roll >= 36 || g.subqueries <= 0:
 		n = g.selection(outer, ks, false)
 	case roll < 13:
 		g.subqueries--
@@ -104,11 +104,20 @@ func (g *generator) query(outer []column, ks []kind) *node {
 	case roll < 23:
 		n = seq("SELECT * FROM (SELECT DISTINCT ON (c0) * FROM (", g.query(outer, ks), ")", g.totalOrder(len(ks)), ")")
 	case roll < 25:
+		n = g.convenient(outer, ks)
+	case roll < 27:
 		n = seq("SELECT * EXCLUDE (", fmt.Sprint("c", len(ks)), ") REPLACE (coalesce(c0, c0) AS c0) FROM (", g.query(outer, append(slices.Clone(ks), text)), ")")
 	default:
 		n = g.with(outer, ks)
 	}
 	return seq(n).as(fmt.Sprint("query", ks))
+}
+
+// convenient groups by ALL, and reuses an alias in the select list and in HAVING.
+func (g *generator) convenient(outer []column, ks []kind) *node {
+	from := g.aliased(seq("(", g.query(outer, ks), ")"), outputs(ks))
+	return seq("SELECT * EXCLUDE (n, m) FROM (FROM ", from.node, " SELECT ", list(nodesOf(from.columns)), ", count(*) AS n, n + 1 AS m, GROUP BY ALL",
+		optional(" HAVING m ", g.oneOf("= 2", "> 2", "< 4")), ")")
 }
 
 func (g *generator) totalOrder(columns int) *node {
@@ -126,7 +135,7 @@ func (g *generator) limit(percent int) *node {
 	if !g.chance(percent) {
 		return nil
 	}
-	return optional(" LIMIT ", g.oneOf("0", "1", "1", "2", "3", "5", "10", "2050"), optional(g.oneOf("", "", " OFFSET 1", " OFFSET 3")))
+	return optional(" LIMIT ", g.oneOf("0", "1", "1", "2", "3", "5", "10", "2050", "(SELECT 2)"), optional(g.oneOf("", "", " OFFSET 1", " OFFSET 3")))
 }
 
 // singleRow gives the query of a scalar subquery.
@@ -243,8 +252,10 @@ func (g *generator) grouping(rows scope, ks []kind, tail *node) scope {
 	for _, k := range ks {
 		s.columns = append(s.columns, column{g.aggregate(rows, k, false), k})
 	}
+	var plain []column
 	if g.chance(80) {
 		keys := g.some(rows.columns, 3)
+		plain = keys[1:]
 		if g.chance(20) {
 			keys[0].node = seq("coalesce(", keys[0].node, ", ", g.expr(rows.local(), keys[0].kind, 1), ")")
 		}
@@ -260,9 +271,18 @@ func (g *generator) grouping(rows scope, ks []kind, tail *node) scope {
 		}
 	}
 	if g.chance(25) {
-		tail.add(optional(" HAVING ", g.expr(s, boolean, 1+g.IntN(2))))
+		// A subquery sees only plain keys, since an aggregate or an expression in it would be its own.
+		tail.add(optional(" HAVING ", g.expr(s, boolean, 1+g.IntN(2)),
+			g.havingSubquery(scope{columns: plain, outer: rows.outer})))
 	}
 	return s
+}
+
+func (g *generator) havingSubquery(s scope) *node {
+	if g.subqueries <= 0 || g.chance(60) {
+		return nil
+	}
+	return optional(g.oneOf(" AND ", " OR "), g.subquery(s, boolean))
 }
 
 // windows adds WINDOW and QUALIFY to tail, and returns the calls.

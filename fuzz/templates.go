@@ -57,6 +57,11 @@ CAST({b} AS INTEGER)
 {year;month;day;quarter;dayofweek;dayofyear;week}({d})
 date_part('{part}', {t})::BIGINT
 extract({part} FROM {z})::BIGINT
+{year;month;day;hour;second}({v})
+len({l})
+list_position({l}, {k})
+{l}[{k}]
+list_{min;max;sum}({l})
 {hour;minute;second}({c})
 date_diff('{unit}', {t}, {t})
 date_diff('{year;month;day}', {d}, {d})
@@ -104,6 +109,9 @@ CAST({d} AS VARCHAR)
 CAST({t} AS VARCHAR)
 CAST({t} - {t} AS VARCHAR)
 CAST({u} AS VARCHAR)
+CAST({l} AS VARCHAR)
+CAST({c} AS VARCHAR)
+CAST({z} AS VARCHAR)
 {dayname;monthname}({d})
 strftime({t}, {'%Y-%m-%d';'%H:%M:%S.%f';'%a %b %j';'%-d/%y %I %p'})`),
 	boolean: lines(`
@@ -132,7 +140,10 @@ regexp_matches({s}, {'^a';'b|c';'\d$';'(?i)A'})
 {contains;starts_with;ends_with}({s}, {s})
 {isnan;isfinite;isinf}({f})
 CAST({i} AS BOOLEAN)
-list_contains([{i}, {i}], {i})`),
+list_contains([{i}, {i}], {i})
+(({i}, {x}) {=} ({i}, {x}))
+({i} {;NOT }IN ({n}, {i}))
+({t} {=} {z})`),
 	date: lines(`
 ({d} {+;-} {k})
 CAST({t} AS DATE)
@@ -143,6 +154,7 @@ TRY_CAST({s} AS DATE)`),
 ({t} {+;-} INTERVAL ({k}) {year;month;day;hour;second})
 ({d} {+;-} INTERVAL '{1 month;1 year 2 days;36 hours}')
 ({d} + {c})
+({t} {+;-} {v})
 date_trunc('{unit}', {t})
 time_bucket(INTERVAL '{15 minutes;2 days;1 week;3 months}', {t})
 CAST({d} AS TIMESTAMP)
@@ -155,6 +167,17 @@ CAST({t} AS TIME)
 CAST({t} AS TIMESTAMPTZ)
 ({z} + INTERVAL ({k}) DAY)
 date_trunc('{unit}', {z})`),
+	period: lines(`
+({v} {+;-} {v})
+({v} * {k})
+(- {v})
+to_{minutes;hours}({k})`),
+	numbers: lines(`
+([{k}, {k}])
+list_{sort;reverse}({l})
+list_concat({l}, {l})
+list_append({l}, {k})
+list_slice({l}, {k}, {k})`),
 	uuid: lines(`CAST(CAST({u} AS VARCHAR) AS UUID)`),
 }
 
@@ -185,7 +208,8 @@ sum({;;DISTINCT }{i})
 sum({i})
 {bit_and;bit_or;bit_xor}({k})
 count_if({b})
-regr_count({k}, {k})`),
+regr_count({k}, {k})
+count(DISTINCT ({x}, {k}))`),
 	decimal: lines(`sum({;;DISTINCT }{n})`),
 	float:   lines(`sum({;DISTINCT }{k} / 4)`),
 	boolean: lines(`{bool_and;bool_or}({b})`),
@@ -196,6 +220,7 @@ avg({;DISTINCT }{i})
 avg({n})
 {avg;sum}({k} / 3)
 {stddev_samp;stddev_pop;var_samp;var_pop}({k})
-{covar_pop;covar_samp;regr_sxy;regr_avgx}({k}, {k})
+{covar_pop;covar_samp;regr_sxy;regr_sxx;regr_syy;regr_avgx;regr_avgy}({k}, {k})
+{entropy;product;sem}({k})
 median({k})
 quantile_cont({k}, {0.1;0.5;0.75})`)

@@ -64,13 +64,13 @@ func functions() *library {
 			name string
 			add  func(*library)
 		}{
-			{"Text", addText}, {"Text", addSubstrings}, {"Text", addFormat}, {"Text", addSimilarity},
+			{"Text", addText}, {"Text", addSubstrings}, {"Text", addFormat}, {"Text", addSimilarity}, {"Text", addNormalize},
 			{"Encodings", addEncodings}, {"Patterns", addLike}, {"Patterns", addRegexp},
 			{"Mathematics", addMath}, {"Mathematics", addRounding}, {"Mathematics", addBits},
 			{"Dates and times", addDateArithmetic}, {"Dates and times", addDateParts}, {"Dates and times", addDateUnits},
 			{"Dates and times", addDateMaking}, {"Dates and times", addStrftime}, {"Dates and times", addStrptime},
 			{"Lists", addLists}, {"Lists", addListSearch}, {"Lists", addListAggregates},
-			{"Structs and maps", addStructs}, {"Utilities", addUtilities},
+			{"Structs and maps", addStructs}, {"Utilities", addUtilities}, {"Utilities", addHash},
 		} {
 			loaded.family = family.name
 			family.add(&loaded)

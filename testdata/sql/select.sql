@@ -222,3 +222,76 @@ no table "x"
 SELECT * EXCLUDE (nope) FROM emp;
 ---- error
 "nope"
+
+-- Samples, and limits by percentage.
+SELECT count(*), count(DISTINCT id) FROM emp USING SAMPLE 4;
+----
+4|4
+
+SELECT count(e.id) FROM emp e TABLESAMPLE reservoir(2 ROWS) REPEATABLE (7), dept TABLESAMPLE 100 PERCENT (bernoulli);
+----
+8
+
+SELECT count(*) FROM range(1000) USING SAMPLE 20% (reservoir);
+----
+200
+
+SELECT count(*) BETWEEN 800 AND 1200 FROM range(5000) USING SAMPLE 20% (bernoulli, 3);
+----
+true
+
+SELECT count(*) FROM emp USING SAMPLE 0%;
+----
+0
+
+SELECT * FROM emp USING SAMPLE 101%;
+---- error
+from 0 to 100
+
+SELECT id FROM emp ORDER BY id DESC LIMIT 40% OFFSET 1;
+----
+5
+4
+
+-- Rarer forms.
+SELECT * FROM (VALUES (1), (2), (3)) a(x) POSITIONAL JOIN (VALUES ('a'), ('b')) b(y);
+---- unordered
+1|a
+2|b
+3|NULL
+
+SELECT * LIKE '%d%' FROM emp WHERE id = 1;
+----
+1|10|2019-01-31
+
+SELECT 1 IN (), NULL NOT IN (), (1, 2) < ANY (SELECT 1, 3), (2, 0) <= ALL (SELECT id, boss FROM emp);
+----
+false|NULL|true|false
+
+SELECT id, (id, boss) IN ((1, 0), (2, 1), (3, 0), (4, 3), (5, NULL), (6, 0), (7, 0), (8, 0), (9, 0), (10, 0), (11, 0), (12, 0), (13, 0), (14, 0), (15, 0), (16, 0), (1, NULL)) FROM emp;
+---- unordered
+1|true
+2|true
+3|false
+4|true
+5|false
+6|false
+
+SELECT id, (id, boss) IN ((2, 1), (5, NULL), (1, NULL)), (id, boss) = (1, NULL), (id, boss) < (1, 5) FROM emp;
+---- unordered
+1|true|true|false
+2|true|false|false
+3|false|false|false
+4|false|false|false
+5|false|false|false
+6|false|false|false
+
+SELECT max(x), typeof(max(x)) FROM (VALUES (3), (1::SMALLINT)) v(x);
+----
+3|INTEGER
+
+PRAGMA enable_verification;
+
+SELECT rowid FROM emp;
+---- error
+rowid is not supported

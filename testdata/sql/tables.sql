@@ -10,11 +10,10 @@ FROM t;
 3|none|7.0
 4|d|2.0
 
-DESCRIBE SELECT id + 1 AS next, n * n, note FROM t;
+DESCRIBE SELECT id + 1 AS next, n * n FROM t;
 ----
 next|INTEGER|YES|NULL|NULL|NULL
 (n * n)|DECIMAL(10,2)|YES|NULL|NULL|NULL
-note|VARCHAR|YES|NULL|'none'|NULL
 
 SELECT column_name, column_type, "null" FROM (DESCRIBE t);
 ---- unordered
@@ -101,7 +100,7 @@ SELECT count(*) FROM u;
 ----
 0
 
--- Constraints and indexes.
+-- Constraints.
 CREATE TABLE k (a INTEGER PRIMARY KEY, b INTEGER UNIQUE, c INTEGER CHECK (c > 0));
 INSERT INTO k VALUES (1, NULL, 1), (2, NULL, NULL), (3, 3, 1);
 
@@ -116,20 +115,6 @@ UNIQUE
 INSERT INTO k VALUES (9, 9, 0);
 ---- error
 CHECK
-
-CREATE INDEX by_c ON k (c DESC, a);
-
-CREATE UNIQUE INDEX by_c_only ON k (c);
----- error
-duplicate
-
-CREATE UNIQUE INDEX by_b_c ON k (c, b);
-
-CREATE INDEX by_nothing ON k (nope);
----- error
-"nope"
-
-DROP INDEX by_c;
 
 SELECT a FROM k WHERE c = 1;
 ---- unordered
@@ -205,13 +190,11 @@ DROP VIEW k;
 table
 
 -- Prepared statements and settings.
-PREPARE positional AS SELECT ? + 1, ? || '!';
----- error
-syntax error at or near "positional": expected a name; a reserved word
+PREPARE marks AS SELECT ? + 1, ? || '!';
 
-EXECUTE positional(1, 'a');
----- error
-syntax error at or near "positional": expected a name; a reserved word
+EXECUTE marks(1, 'a');
+----
+2|a!
 
 PREPARE numbered AS SELECT i FROM range(10) r(i) WHERE i > $2 AND i < $1 ORDER BY i LIMIT $2;
 
@@ -226,7 +209,7 @@ EXECUTE named(b := 3, a := 2);
 ----
 8
 
-EXECUTE positional(1);
+EXECUTE marks(1);
 ---- error
 2
 

@@ -14,7 +14,7 @@ SELECT 127::TINYINT * 2::TINYINT;
 ---- error
 range
 
-SELECT -(-9223372036854775807 - 1);
+SELECT -x FROM (VALUES (-9223372036854775807 - 1)) v(x);
 ---- error
 range
 

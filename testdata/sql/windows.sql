@@ -155,3 +155,21 @@ exactly one ORDER BY
 SELECT ntile(0) OVER () FROM emp;
 ---- error
 ntile
+
+SELECT sum(id) OVER (ROWS BETWEEN 1 FOLLOWING AND CURRENT ROW) FROM emp;
+---- error
+a frame cannot start
+
+SELECT sum(id) OVER w FROM emp WINDOW w AS (), w AS ();
+---- error
+twice
+
+-- IGNORE NULLS belongs to the window function, and so does an order of its own.
+SELECT id, lag(abs(pay) IGNORE NULLS) OVER w, first_value(name ORDER BY id DESC) OVER w, last_value(pay ORDER BY pay DESC) OVER w FROM emp WINDOW w AS (ORDER BY id);
+---- unordered
+1|NULL|Ada|900.00
+2|900.00|Bo|500.50
+3|500.50|Cy|500.50
+4|500.50|Di|NULL
+5|500.50|Ed|NULL
+6|300.00|Flo|NULL

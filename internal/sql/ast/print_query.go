@@ -56,6 +56,7 @@ func (p *printer) query(q *Query) {
 	}
 	p.orderBy(" ", q.OrderBy)
 	p.putIf(q.Limit != nil, " LIMIT ", q.Limit)
+	p.putIf(q.Percent, "%")
 	p.putIf(q.Skip != nil, " OFFSET ", q.Skip)
 }
 
@@ -77,6 +78,12 @@ func (p *printer) selectBlock(s *Select) {
 		p.window(w.Window)
 	})
 	p.putIf(s.Qualify != nil, " QUALIFY ", s.Qualify)
+	if sample := s.Sample; sample != nil {
+		p.put(" USING SAMPLE ", sample.Method, "(", sample.Size)
+		p.putIf(sample.Percent, "%")
+		p.put(")")
+		p.putIf(sample.Seed != nil, " REPEATABLE (", sample.Seed, ")")
+	}
 }
 
 func (p *printer) group(g Group) {
@@ -120,7 +127,9 @@ func (p *printer) join(j *Join) {
 	p.table(j.Left)
 	p.putIf(j.Natural, " NATURAL")
 	p.putIf(j.AsOf, " ASOF")
-	p.put(" ", [...]string{"INNER", "CROSS", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"}[j.Kind], " JOIN ")
+	p.putIf(j.Positional, " POSITIONAL")
+	p.putIf(!j.Positional, " ", [...]string{"INNER", "CROSS", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"}[j.Kind])
+	p.put(" JOIN ")
 	_, nested := j.Right.(*Join)
 	p.putIf(nested, "(")
 	p.table(j.Right)

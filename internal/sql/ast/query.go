@@ -8,6 +8,7 @@ type Query struct {
 	Body      Body
 	OrderBy   []Order // ORDER BY ALL is one key, a *Star with Columns set
 	Limit     Expr
+	Percent   bool // Limit is a percentage
 	Skip      Expr // OFFSET
 }
 
@@ -39,6 +40,15 @@ type Select struct {
 	Having     Expr
 	Windows    []NamedWindow
 	Qualify    Expr
+	Sample     *Sample // of FROM's rows
+}
+
+// Sample is USING SAMPLE or TABLESAMPLE.
+type Sample struct {
+	Offset
+	Size, Seed Expr // Seed may be nil
+	Percent    bool
+	Method     string // "", "reservoir", "bernoulli" or "system"
 }
 
 // Item is an expression with an optional alias.
@@ -172,6 +182,7 @@ type Join struct {
 	Kind        JoinKind
 	Natural     bool
 	AsOf        bool
+	Positional  bool // of kind Full
 	Left, Right Table
 	On          Expr
 	Using       []string

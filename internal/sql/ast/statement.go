@@ -195,7 +195,7 @@ type Use struct {
 }
 
 // Vacuum is VACUUM TABLE t [EXPIRE SNAPSHOTS] [OLDER_THAN x] [RETAIN_LAST n]. Table is nil for a bare
-// VACUUM, ANALYZE or CHECKPOINT, which have nothing to do.
+// VACUUM, ANALYZE or CHECKPOINT and for some PRAGMAs, which have nothing to do.
 type Vacuum struct {
 	Source
 	Table   *Name

@@ -67,6 +67,8 @@ type Binder struct {
 	Now        time.Time
 	// Database and Schema are the current ones: "memory" and "main" when empty.
 	Database, Schema string
+	// NullsFirst is where NULLs sort when a key does not say. IntegerDivision makes / mean //.
+	NullsFirst, IntegerDivision bool
 }
 
 // binder is the state of binding one statement.
@@ -183,15 +185,20 @@ func (b *binder) grow(at placed, nodes int) {
 
 // foreign binds something whose offsets belong to another text, such as a view, and moves its error to at.
 func (b *binder) foreign(at placed, what string, bind func()) {
+	ctes, catalog := b.ctes, b.catalog
+	b.ctes = nil
+	b.relocated(at, what, bind)
+	b.ctes, b.catalog = ctes, catalog
+}
+
+// relocated is foreign for something that sees the CTEs around it.
+func (b *binder) relocated(at placed, what string, bind func()) {
 	if b.err != nil {
 		return
 	}
-	ctes, catalog := b.ctes, b.catalog
-	b.ctes = nil
 	b.repeating++
 	bind()
 	b.repeating--
-	b.ctes, b.catalog = ctes, catalog
 	if err := b.err; err != nil {
 		if err.Code == sqlerr.LimitExceeded {
 			what = "" // a view that reads itself would be named thousands of times

@@ -14,7 +14,7 @@ import (
 )
 
 // arities gives the number of arguments of the functions that are syntax and not kernels.
-var arities = map[string]int{"ifnull": 2, "nullif": 2, "if": 3, "typeof": 1, "pg_typeof": 1, "date": 1}
+var arities = map[string]int{"ifnull": 2, "nullif": 2, "if": 3, "typeof": 1, "pg_typeof": 1, "date": 1, "cast_to_type": 2}
 
 func (b *binder) call(c *ast.Call, s *scope) *plan.Expr {
 	switch {
@@ -65,6 +65,8 @@ func (b *binder) scalarCall(c *ast.Call, s *scope) *plan.Expr {
 	switch c.Name {
 	case "struct_pack":
 		return b.packArguments(c, args, s)
+	case "struct_insert", "struct_update":
+		return b.extendStruct(c, args, s)
 	case "nullif":
 		x := b.reusable(args[0], s, 2)
 		return b.choose(c, []*plan.Expr{b.compare(c, plan.OpEqual, x, b.expr(args[1], s))}, []*plan.Expr{null(x.Type), x})
@@ -74,8 +76,13 @@ func (b *binder) scalarCall(c *ast.Call, s *scope) *plan.Expr {
 	if c.Names != nil {
 		return b.refuse(c, "calling %s with named arguments", c.Name)
 	}
+	if m := macrosByName[c.Name]; m != nil {
+		return b.expandMacro(c, m, args, s)
+	}
 	values := b.exprs(s, args...)
 	switch c.Name {
+	case "cast_to_type":
+		return b.to(c, values[0], values[1].Type)
 	case "coalesce", "ifnull":
 		if len(values) == 0 {
 			return b.mistake(c, sqlerr.UndefinedFunction, "coalesce needs an argument")
@@ -109,7 +116,7 @@ type resolver func(name string, args []*plan.Expr) (plan.Aggregate, error)
 
 // measure binds a call of an aggregate or a window function, all but its OVER clause.
 func (b *binder) measure(c *ast.Call, s *scope, resolve resolver) plan.Aggregate {
-	name, args, order := c.Name, b.exprs(s, b.arguments(c, s)...), b.sortKeys(c.OrderBy, s)
+	name, args, order := c.Name, b.measured(c, s), b.sortKeys(c.OrderBy, s)
 	if name == "count" && len(args) == 0 {
 		name = "count_star"
 	}
@@ -152,6 +159,29 @@ func (b *binder) measure(c *ast.Call, s *scope, resolve resolver) plan.Aggregate
 	return call
 }
 
+// measured binds the arguments of an aggregate. count(t.*) counts the rows in which t has any value.
+func (b *binder) measured(c *ast.Call, s *scope) []*plan.Expr {
+	args := b.arguments(c, s)
+	if len(args) != 1 || c.Name != "count" {
+		return b.exprs(s, args...)
+	}
+	star, ok := args[0].(*ast.Star)
+	if !ok || star.Table == nil || star.Columns {
+		return b.exprs(s, args...)
+	}
+	columns, _ := b.expand(star, s)
+	var values, present []*plan.Expr
+	for i, column := range columns {
+		values = append(values, b.expr(column.expr, s))
+		present = append(present, plan.Predicate(plan.OpIsNotNull, values[i]))
+	}
+	row := boolean(true)
+	if c.Distinct {
+		row = b.apply(c, "row", values...)
+	}
+	return []*plan.Expr{b.choose(c, []*plan.Expr{plan.Predicate(plan.OpOr, append(present, boolean(false))...)}, []*plan.Expr{row, null(row.Type)})}
+}
+
 // fromTheTop turns the fractions of a quantile over a descending order into negative ones, which count from the top.
 func (b *binder) fromTheTop(at placed, fractions *plan.Expr) *plan.Expr {
 	if readsColumn(fractions) {
@@ -177,13 +207,13 @@ func (b *binder) fromTheTop(at placed, fractions *plan.Expr) *plan.Expr {
 
 func (b *binder) sortKeys(keys []ast.Order, s *scope) (bound []plan.SortKey) {
 	for _, key := range keys {
-		bound = append(bound, sortKey(key, b.expr(key.Expr, s)))
+		bound = append(bound, b.sortKey(key, b.expr(key.Expr, s)))
 	}
 	return bound
 }
 
-func sortKey(key ast.Order, value *plan.Expr) plan.SortKey {
-	return plan.SortKey{Expr: value, Descending: key.Desc, NullsFirst: key.NullsFirst}
+func (b *binder) sortKey(key ast.Order, value *plan.Expr) plan.SortKey {
+	return plan.SortKey{Expr: value, Descending: key.Desc, NullsFirst: key.NullsFirst || b.NullsFirst && !key.NullsLast}
 }
 
 // signature returns an expression that is equal for equal calls.

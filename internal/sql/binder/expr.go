@@ -89,8 +89,7 @@ func (b *binder) compound(e ast.Expr, s *scope) *plan.Expr {
 		args := b.unify(e, cast.UnifyOrdered, []*plan.Expr{b.reusable(e.X, s, 2), b.expr(e.Low, s), b.expr(e.High, s)})
 		return plan.Predicate(plan.OpAnd, plan.Predicate(plan.OpGreaterEqual, args[0], args[1]), plan.Predicate(plan.OpLessEqual, args[0], args[2]))
 	case *ast.In:
-		args := append([]*plan.Expr{b.expr(e.X, s)}, b.exprs(s, b.unpack(e.List, s)...)...)
-		return plan.Predicate(plan.OpIn, b.unify(e, cast.UnifyCompared, args)...)
+		return b.in(e, s)
 	case *ast.Subquery:
 		return b.subquery(e, s)
 	case *ast.Case:
@@ -176,6 +175,10 @@ func (b *binder) binary(e *ast.Binary, left, right *plan.Expr) *plan.Expr {
 	}
 	name, negated := strings.CutPrefix(e.Op, "!")
 	switch name {
+	case "/":
+		if b.IntegerDivision {
+			name = "//"
+		}
 	case "~~":
 		name = "like"
 	case "~~*":

@@ -20,6 +20,10 @@ func (b *binder) join(j *ast.Join, outer *scope) (logical.Node, []binding) {
 	left := &scope{outer: outer, clause: clause{name: "a lateral join"}}
 	right := &scope{}
 	node.Left, left.columns = b.from(j.Left, outer)
+	if j.Positional {
+		node.Right, right.columns = b.from(j.Right, outer)
+		return b.byPosition(j, node), append(left.columns, right.columns...)
+	}
 	node.Right, right.columns = b.from(j.Right, left)
 	if node.Dependent = left.uses > 0; node.Dependent && (j.Kind == ast.Right || j.Kind == ast.Full || j.AsOf) {
 		b.mistake(j, sqlerr.Syntax, "the right side of a RIGHT, FULL or ASOF join cannot refer to the left side")
@@ -52,6 +56,15 @@ func (b *binder) join(j *ast.Join, outer *scope) (logical.Node, []binding) {
 		b.asOf(j, node)
 	}
 	return node, columns
+}
+
+// byPosition pairs the rows that have the same position in their inputs.
+func (b *binder) byPosition(at placed, node *logical.Join) logical.Node {
+	var left, right *plan.Expr
+	node.Left, left = b.windowed(at, node.Left, "row_number", nil, nil)
+	node.Right, right = b.windowed(at, node.Right, "row_number", nil, nil)
+	node.On = plan.Predicate(plan.OpEqual, left, right)
+	return &logical.Sort{Input: node, Keys: []plan.SortKey{{Expr: b.coalesce(at, left, right)}}}
 }
 
 // using builds the condition of USING or NATURAL, and the join's columns: each pair becomes one, in the left one's place.

@@ -2,6 +2,7 @@ package binder
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -53,6 +54,32 @@ func (b *binder) packArguments(c *ast.Call, args []ast.Expr, s *scope) *plan.Exp
 		}
 	}
 	return b.pack(c, names, b.exprs(s, args...))
+}
+
+// extendStruct binds struct_insert and struct_update.
+func (b *binder) extendStruct(c *ast.Call, args []ast.Expr, s *scope) *plan.Expr {
+	if len(args) < 2 || len(c.Names) < len(args)-1 {
+		return b.mistake(c, sqlerr.UndefinedFunction, "%s takes a struct, and fields as in name := value", c.Name)
+	}
+	base := b.reusable(args[0], s, 2)
+	if base.Type.Kind != vector.KindStruct {
+		return b.mistake(c, sqlerr.TypeMismatch, "%s takes a struct, not %s", c.Name, base.Type)
+	}
+	var names []string
+	var values []*plan.Expr
+	b.spread(c, base, 1, func(name string, value *plan.Expr) { names, values = append(names, name), append(values, value) })
+	for i, name := range c.Names[len(c.Names)-len(args)+1:] {
+		value, at := b.expr(args[i+1], s), slices.IndexFunc(names, func(other string) bool { return sameName(other, name) })
+		switch {
+		case name == "":
+			return b.mistake(args[i+1], sqlerr.Syntax, "each field of a STRUCT needs a name, as in name := value")
+		case at >= 0 && c.Name == "struct_update":
+			names[at], values[at] = name, value
+		default:
+			names, values = append(names, name), append(values, value)
+		}
+	}
+	return b.pack(c, names, values)
 }
 
 func (b *binder) field(at placed, x *plan.Expr, name string) *plan.Expr {

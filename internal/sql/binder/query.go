@@ -1,15 +1,12 @@
 package binder
 
 import (
-	"math"
 	"strconv"
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func (b *binder) query(q *ast.Query, outer *scope) (r relation) {
@@ -64,7 +61,7 @@ func (b *binder) sorted(r relation, q *ast.Query, outer *scope) relation {
 	for _, key := range q.OrderBy {
 		if isAll(key.Expr) {
 			for _, c := range r.columns {
-				keys = append(keys, sortKey(key, c.Ref()))
+				keys = append(keys, b.sortKey(key, c.Ref()))
 			}
 			continue
 		}
@@ -73,9 +70,9 @@ func (b *binder) sorted(r relation, q *ast.Query, outer *scope) relation {
 			i = itemLike(q.Body, key.Expr)
 		}
 		if i >= 0 && i < len(r.columns) {
-			keys = append(keys, sortKey(key, r.columns[i].Ref()))
+			keys = append(keys, b.sortKey(key, r.columns[i].Ref()))
 		} else {
-			keys = append(keys, sortKey(key, b.expr(key.Expr, s)))
+			keys = append(keys, b.sortKey(key, b.expr(key.Expr, s)))
 		}
 	}
 	r.node = &logical.Sort{Input: attach(r.node, steps), Keys: keys}
@@ -105,34 +102,6 @@ func itemLike(body ast.Body, e ast.Expr) int {
 		}
 	}
 	return -1
-}
-
-func (b *binder) limit(input logical.Node, q *ast.Query, outer *scope) logical.Node {
-	count := func(e ast.Expr, place string, absent int64) int64 {
-		if e == nil {
-			return absent
-		}
-		bound := b.to(e, b.expr(e, &scope{outer: outer, clause: clause{name: place}}), vector.BigInt)
-		if readsColumn(bound) {
-			bound = b.refuse(e, "a column in %s", place)
-		}
-		value := b.fold(e, bound)
-		if value.Null {
-			return absent
-		}
-		if value.Int.Int64() < 0 {
-			b.mistake(e, sqlerr.OutOfRange, "%s cannot be negative", place)
-		}
-		return value.Int.Int64()
-	}
-	n, offset := count(q.Limit, "LIMIT", logical.NoLimit), count(q.Skip, "OFFSET", 0)
-	if n > math.MaxInt64-offset { // no query has that many rows, and the sum must not overflow
-		n = logical.NoLimit
-	}
-	if n == logical.NoLimit && offset == 0 {
-		return input
-	}
-	return &logical.Limit{Input: input, Count: n, Offset: offset}
 }
 
 // values binds VALUES. With a cell function, that binds each cell and gives it its column's type.

@@ -210,6 +210,8 @@ func (b *binder) unknownColumn(e *ast.Column, s *scope) *plan.Expr {
 	}
 	table, name := strings.Join(e.Parts[:last], "."), e.Parts[last]
 	switch {
+	case sameName(name, "rowid"):
+		return b.refuse(e, "the pseudo-column rowid")
 	case last == 0:
 		return b.mistake(e, sqlerr.UndefinedColumn, "there is no column %q%s", name, suggest.Hint(name, columns))
 	case columns == nil:

@@ -8,10 +8,8 @@ import (
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
-	"github.com/braid/braid/internal/window"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // block is the state of one SELECT block.
@@ -59,7 +57,7 @@ func (b *binder) selectBlock(sel *ast.Select, orderBy []ast.Order, outer *scope)
 		}
 	}
 	all := len(blk.items)
-	node = b.where(node, sel.Where, s, all)
+	node = b.where(b.sample(node, sel.Sample), sel.Where, s, all)
 	if sel.GroupBy != nil {
 		b.groupBy(sel, s)
 	}
@@ -192,7 +190,7 @@ func (b *binder) orderKeys(orderBy []ast.Order, s *scope) (keys []plan.SortKey) 
 	for _, key := range orderBy {
 		if isAll(key.Expr) {
 			for _, c := range s.block.columns[:s.block.visible] {
-				keys = append(keys, sortKey(key, c.Ref()))
+				keys = append(keys, b.sortKey(key, c.Ref()))
 			}
 			continue
 		}
@@ -201,7 +199,7 @@ func (b *binder) orderKeys(orderBy []ast.Order, s *scope) (keys []plan.SortKey) 
 			exprs = []ast.Expr{key.Expr}
 		}
 		for _, e := range exprs {
-			keys = append(keys, sortKey(key, b.outputColumn(e, s, "ORDER BY")))
+			keys = append(keys, b.sortKey(key, b.outputColumn(e, s, "ORDER BY")))
 		}
 	}
 	return keys
@@ -266,14 +264,6 @@ func (b *binder) distinct(r relation) relation {
 
 // firstOfEach keeps, of the rows that agree in partition, the first in an order.
 func (b *binder) firstOfEach(at placed, input logical.Node, partition []*plan.Expr, order []plan.SortKey) logical.Node {
-	call, err := window.Resolve("row_number", nil)
-	if err != nil {
-		b.fail(at, err)
-	}
-	number := b.ids.New("row_number", vector.BigInt)
-	numbered := &logical.Window{
-		Input: input, Partition: partition, Order: slices.Clone(order), Columns: []logical.Column{number},
-		Calls: []plan.WindowCall{{Aggregate: call, Frame: plan.Frame{End: plan.FrameBound{Kind: plan.CurrentRow}}}},
-	}
-	return filter(numbered, plan.Predicate(plan.OpEqual, number.Ref(), bigint(1)))
+	numbered, number := b.windowed(at, input, "row_number", partition, order)
+	return filter(numbered, plan.Predicate(plan.OpEqual, number, bigint(1)))
 }

@@ -35,6 +35,7 @@ func (b *binder) items(list []ast.Item, s *scope) []item {
 	for _, written := range list {
 		star, ok := written.Expr.(*ast.Star)
 		if !ok {
+			written.Expr = starByPattern(written.Expr)
 			star = firstColumns(written.Expr)
 		}
 		if star == nil {
@@ -59,6 +60,23 @@ func (b *binder) items(list []ast.Item, s *scope) []item {
 		b.mistake(list[0].Expr, sqlerr.LimitExceeded, "the select list has more than the limit of %d columns", MaxColumns)
 	}
 	return items
+}
+
+// starByPattern turns * LIKE 'pattern' and its kin into the COLUMNS() that they stand for.
+func starByPattern(e ast.Expr) ast.Expr {
+	match, ok := e.(*ast.Binary)
+	if !ok || !strings.Contains(match.Op, "~~") {
+		return e
+	}
+	star, ok := match.Left.(*ast.Star)
+	if !ok || star.Columns {
+		return e
+	}
+	chosen, name := *star, []string{"#name"}
+	chosen.Columns = true
+	chosen.Pattern = &ast.Lambda{Offset: star.Offset, Params: name,
+		Body: &ast.Binary{Offset: match.Offset, Op: match.Op, Left: &ast.Column{Offset: star.Offset, Parts: name}, Right: match.Right}}
+	return &chosen
 }
 
 // fillGroups replaces \0 in an alias with a column's name, and \1 to \9 with what a pattern's groups matched in it.

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/plan"
@@ -50,17 +52,17 @@ func (b *binder) anyTest(e *ast.Subquery, columns []logical.Column, s *scope) *p
 	if len(operands) != len(columns) {
 		return b.mistake(e, sqlerr.Syntax, "the subquery has %d columns, but is compared with %d", len(columns), len(operands))
 	}
+	if len(columns) > 1 && e.Op != "=" && e.Op != "!=" {
+		return b.compare(e, comparisons[e.Op], b.reusable(e.X, s, 1), b.apply(e, "row", refs(columns)...))
+	}
 	terms := make([]*plan.Expr, len(columns))
 	for i, operand := range operands {
 		terms[i] = b.compare(e, comparisons[e.Op], b.reusable(operand, s, 1), columns[i].Ref())
 	}
-	switch {
-	case len(terms) == 1 || e.Op == "=":
+	if len(terms) == 1 || e.Op == "=" {
 		return plan.And(terms...)
-	case e.Op == "!=":
-		return plan.Predicate(plan.OpOr, terms...)
 	}
-	return b.refuse(e, "ordering a row against ANY or ALL of a subquery")
+	return plan.Predicate(plan.OpOr, terms...)
 }
 
 // collect gathers a query's one column into a list, in the query's order.
@@ -79,4 +81,22 @@ func (b *binder) collect(at placed, r relation) relation {
 	}
 	columns := []logical.Column{b.ids.New("list", call.Type)}
 	return relation{&logical.Aggregate{Input: r.node, Calls: []plan.Aggregate{call}, CallColumns: columns}, columns}
+}
+
+// longRowList is the length from which a list of rows after IN becomes a join, so as not to cost rows × values.
+const longRowList = 16
+
+func (b *binder) in(e *ast.In, s *scope) *plan.Expr {
+	args := b.unify(e, cast.UnifyCompared, append([]*plan.Expr{b.expr(e.X, s)}, b.exprs(s, b.unpack(e.List, s)...)...))
+	x, list := args[0], args[1:]
+	if !x.Type.IsNested() || len(list) < longRowList || s.steps == nil || expr.CanFail(x) || expr.Volatile(x) || slices.ContainsFunc(list, readsColumn) {
+		return plan.Predicate(plan.OpIn, args...)
+	}
+	values := &logical.Values{Columns: []logical.Column{b.ids.New("value", x.Type)}}
+	for _, value := range list {
+		values.Rows = append(values.Rows, []*plan.Expr{value})
+	}
+	mark := b.ids.New("mark", vector.Boolean)
+	s.addStep(&logical.Join{Kind: plan.MarkJoin, Right: values, Test: plan.Predicate(plan.OpEqual, x, values.Columns[0].Ref()), Mark: mark}, mark)
+	return mark.Ref()
 }

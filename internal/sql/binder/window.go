@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/sql/ast"
@@ -42,6 +43,7 @@ func (b *binder) windowCall(c *ast.Call, s *scope) *plan.Expr {
 	over := b.inherit(c.Over, w.named)
 	saved := s.clause
 	s.name, s.windows, s.unnests = "a window function", false, false
+	c = asAggregate(c)
 	call := plan.WindowCall{Aggregate: b.measure(c, s, window.Resolve), IgnoreNulls: c.IgnoreNulls}
 	partition, order := b.exprs(s, over.PartitionBy...), b.sortKeys(over.OrderBy, s)
 	call.Frame = b.frame(over, order, s)
@@ -65,6 +67,17 @@ func (b *binder) windowCall(c *ast.Call, s *scope) *plan.Expr {
 		s.setLevel(column, windowLevel)
 	}
 	return w.results[i].Ref()
+}
+
+// asAggregate turns first_value or last_value with an order of its own into the aggregate that does the same.
+func asAggregate(c *ast.Call) *ast.Call {
+	name, isValue := strings.CutSuffix(c.Name, "_value")
+	if !isValue || name != "first" && name != "last" || c.OrderBy == nil || c.IgnoreNulls {
+		return c
+	}
+	renamed := *c
+	renamed.Name = name
+	return &renamed
 }
 
 // inherit fills in what a window takes from the named window that it is based on.

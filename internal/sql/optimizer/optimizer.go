@@ -29,9 +29,7 @@ type optimizer struct {
 // every SetOp is a UnionAll, equalities between a join's sides are its Keys, and every node has an estimate.
 func Optimize(q *logical.Query, options Options) error {
 	o := &optimizer{query: q, ids: q.IDs, enabled: !options.Disabled, profiles: map[int]*profile{}}
-	if o.enabled {
-		o.inlineShared()
-	}
+	o.inlineShared()
 	o.eachNode(o.normalize)
 	if o.hasJoins {
 		o.eachPlan(func(root logical.Node) logical.Node {

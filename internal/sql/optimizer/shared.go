@@ -95,6 +95,8 @@ func (o *optimizer) inlineShared() {
 		}
 		body, sources := ref.Shared.Plan, sourcesOf(ref)
 		switch {
+		case !o.enabled && !anyNode(body, isRecursive):
+			return node // a recursion may have no end but its reader's LIMIT, so only that must be inlined
 		case isTrivial(body):
 			var renamed logical.Renaming
 			body, renamed = logical.Copy(body, o.ids)
@@ -104,6 +106,11 @@ func (o *optimizer) inlineShared() {
 		}
 		return &logical.Project{Input: body, Columns: slices.Clone(ref.Columns), Values: refs(sources)}
 	})
+}
+
+func isRecursive(node logical.Node) bool {
+	_, ok := node.(*logical.Recursive)
+	return ok
 }
 
 func isTrivial(node logical.Node) bool {

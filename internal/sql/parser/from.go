@@ -40,8 +40,10 @@ func (p *parser) startsJoin() bool {
 
 func (p *parser) joins(left ast.Table) ast.Table {
 	for p.startsJoin() {
-		if p.is("positional") {
-			p.refuse("POSITIONAL JOIN")
+		if at := p.here(); p.acceptPair("positional", "join") {
+			left = &ast.Join{Offset: at, Kind: ast.Full, Positional: true, Left: left, Right: p.table()}
+			p.deepen()
+			continue
 		}
 		j := &ast.Join{Offset: p.here(), Left: left, Natural: p.accept("natural"), AsOf: p.accept("asof")}
 		if kind, ok := joinKinds[p.tok.Key]; ok && !p.is("join") {
@@ -90,12 +92,16 @@ func (p *parser) table() ast.Table {
 	if prefix == "" {
 		alias = p.tableAlias()
 	}
-	if p.is("tablesample") || p.is("pivot") || p.is("unpivot") {
+	if p.is("pivot") || p.is("unpivot") {
 		p.refuse(display(p.tok.Key))
 	}
 	if name, ok := t.(*ast.TableName); ok && name.At == nil {
 		name.At = p.version("at")
 	}
+	return p.sampled(aliased(t, alias), alias.Name)
+}
+
+func aliased(t ast.Table, alias ast.Alias) ast.Table {
 	if alias.Name == "" {
 		return t
 	}

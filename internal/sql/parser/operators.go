@@ -229,7 +229,7 @@ func (p *parser) match(at ast.Offset, op string, x ast.Expr) ast.Expr {
 			return notIf(negated, at, &ast.Subquery{Offset: at, Kind: ast.Any, X: x, Op: "=", Query: query})
 		}
 		if len(values) == 0 {
-			p.mistake(at.Pos(), "IN needs at least one value")
+			return notIf(negated, at, call(at, "contains", call(at, "list_value"), x))
 		}
 		return notIf(negated, at, &ast.In{Offset: at, X: x, List: values})
 	case "similar":

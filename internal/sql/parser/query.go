@@ -122,9 +122,7 @@ func (p *parser) limit(q *ast.Query) {
 			if limited = true; !p.accept("all") {
 				q.Limit = p.expr()
 			}
-			if p.is("%") || p.is("percent") {
-				p.refuse("LIMIT with a percentage")
-			}
+			q.Percent = q.Limit != nil && p.acceptAny("%", "percent") != ""
 		case !limited && p.accept("fetch"):
 			p.expectAny("first", "next")
 			if limited, q.Limit = true, number(at, "1"); !p.is("row") && !p.is("rows") {
@@ -233,6 +231,9 @@ func (p *parser) selectBlock() *ast.Select {
 	} else {
 		s.Items = []ast.Item{{Expr: &ast.Star{Offset: s.Offset}}}
 	}
+	if p.acceptPair("using", "sample") {
+		s.Sample = p.sample()
+	}
 	s.Where = p.clause("where")
 	if p.accept("group") {
 		p.expect("by")
@@ -245,8 +246,8 @@ func (p *parser) selectBlock() *ast.Select {
 	if s.Qualify = p.clause("qualify"); s.Windows == nil {
 		s.Windows = p.namedWindows()
 	}
-	if p.isPair("using", "sample") {
-		p.refuse("USING SAMPLE")
+	if s.Sample == nil && p.acceptPair("using", "sample") {
+		s.Sample = p.sample()
 	}
 	if p.isPair("for", "update") || p.isPair("for", "share") {
 		p.refuse("locking rows with FOR UPDATE or FOR SHARE")
@@ -266,8 +267,13 @@ func (p *parser) namedWindows() []ast.NamedWindow {
 	if !p.accept("window") {
 		return nil
 	}
+	seen := map[string]bool{}
 	return list(p, func() ast.NamedWindow {
-		name := p.name()
+		at, name := p.tok.Start, p.name()
+		if seen[strings.ToLower(name)] {
+			p.mistake(at, "WINDOW defines %q twice", name)
+		}
+		seen[strings.ToLower(name)] = true
 		p.expect("as")
 		return ast.NamedWindow{Name: name, Window: p.window()}
 	})

@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/braid/braid/internal/sql/ast"
@@ -150,11 +152,27 @@ func (p *parser) set(reset bool) ast.Statement {
 }
 
 func (p *parser) pragma() ast.Statement {
-	if p.peek(1).Key != "=" {
-		p.refuse("PRAGMA " + p.tok.Text)
+	if p.peek(1).Key == "=" {
+		return p.set(false)
 	}
-	return p.set(false)
+	switch at, name := p.here(), strings.ToLower(p.tok.Text); {
+	case name == "enable_optimizer" || name == "disable_optimizer":
+		p.next()
+		return &ast.Set{Offset: at, Name: "optimizer", Value: text(at, strconv.FormatBool(name == "enable_optimizer"))}
+	case name == "show_tables":
+		p.next()
+		return &ast.QueryStatement{Query: &ast.Query{Offset: at, Body: &ast.Show{Offset: at, What: "tables"}}}
+	case slices.Contains(idlePragmas, strings.TrimPrefix(strings.TrimPrefix(name, "enable_"), "disable_")):
+		p.next()
+		return &ast.Vacuum{}
+	}
+	p.refuse("PRAGMA " + p.tok.Text)
+	return nil
 }
+
+// idlePragmas turn DuckDB's self-checks and displays on and off, and change no answer.
+var idlePragmas = strings.Fields(`verification verify_parallelism verify_external verify_serializer verify_fetch_row
+	progress_bar print_progress_bar object_cache checkpoint_on_shutdown force_checkpoint`)
 
 func (p *parser) vacuum(keyword string) ast.Statement {
 	s := &ast.Vacuum{}

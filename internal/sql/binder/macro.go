@@ -1,0 +1,95 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/parser"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// macro is a function that is written in SQL. The parameters of its lambdas start with #, so that they hide no column.
+type macro struct{ family, names, params, body, summary string }
+
+var macros = []macro{
+	{"Aggregates", "geomean geometric_mean", "x", "exp(avg(ln(x)))", "The geometric mean."},
+	{"Aggregates", "weighted_avg wavg", "x weight", "sum(x * weight) / sum(CASE WHEN x IS NOT NULL THEN weight ELSE 0 END)", "The weighted mean."},
+	{"Mathematics", "fdiv", "x y", "floor(x / y)", "The quotient, rounded down."},
+	{"Mathematics", "fmod", "x y", "x - y * floor(x / y)", "The remainder, with the sign of the divisor."},
+	{"Dates and times", "days_in_month", "date", "day(last_day(date))", "The number of days in the month."},
+	{"Dates and times", "ago", "period", "now() - period::INTERVAL", "The instant that long before now."},
+	{"Patterns", "not_like_escape", "text pattern mark", "NOT like_escape(text, pattern, mark)", "NOT LIKE with an escape character."},
+	{"Patterns", "not_ilike_escape", "text pattern mark", "NOT ilike_escape(text, pattern, mark)", "NOT ILIKE with an escape character."},
+	{"Patterns", "regexp_split_to_table", "text pattern", "unnest(regexp_split_to_array(text, pattern))", "A row for each piece between matches."},
+	{"Lists", "generate_subscripts", "list dimension", "unnest(generate_series(1, if(dimension = 1, len(list), error('only dimension 1 is supported'))))", "A row for each position in the list."},
+	{"Lists", "list_string_agg", "list", "CASE WHEN list_count(list) > 0 THEN array_to_string(list, ',') END", "The elements, joined with commas."},
+	{"Structs and maps", "map_contains_value", "map value", "list_contains(map_values(map), value)", "Whether the map has a value."},
+	{"Structs and maps", "map_contains_entry", "map key value", "list_contains(map_entries(map), {key: key, value: value})", "Whether the map has a key with a value."},
+}
+
+var macrosByName = func() map[string]*macro {
+	all := map[string]*macro{}
+	for i := range macros {
+		for name := range strings.FieldsSeq(macros[i].names) {
+			all[name] = &macros[i]
+		}
+	}
+	return all
+}()
+
+// expandMacro binds a macro's body with the arguments in the places of its parameters.
+func (b *binder) expandMacro(c *ast.Call, m *macro, args []ast.Expr, s *scope) *plan.Expr {
+	params := strings.Fields(m.params)
+	if len(args) != len(params) {
+		return b.mistake(c, sqlerr.UndefinedFunction, "%s takes %d arguments, not %d", c.Name, len(params), len(args))
+	}
+	body, err := parser.ParseExpr(m.body)
+	if err != nil {
+		return b.fail(c, err)
+	}
+	value := null(vector.Null)
+	b.relocated(c, "", func() {
+		value = b.expr(ast.Rewrite(body, func(e ast.Expr) ast.Expr {
+			if column, ok := e.(*ast.Column); ok {
+				if i := slices.Index(params, column.Parts[0]); i >= 0 {
+					return args[i]
+				}
+			}
+			return nil
+		}), s)
+	})
+	return value
+}
+
+// Docs describes the functions that the binder itself provides.
+func Docs() []function.Doc {
+	docs := slices.Clone(syntaxDocs)
+	for _, m := range macros {
+		names, summary := strings.Fields(m.names), m.summary
+		if len(names) > 1 {
+			summary += " Also `" + strings.Join(names[1:], "`, `") + "`."
+		}
+		docs = append(docs, function.Doc{Family: m.family, Signature: names[0] + "(" + strings.ReplaceAll(m.params, " ", ", ") + ")", Summary: summary})
+	}
+	return docs
+}
+
+var syntaxDocs = []function.Doc{
+	{Family: "Mathematics", Signature: "abs(x)", Summary: "The absolute value."},
+	{Family: "Mathematics", Signature: "mod(x, y)", Summary: "The operator `%`. `add`, `subtract`, `multiply` and `divide` are `+`, `-`, `*` and `//`."},
+	{Family: "Dates and times", Signature: "now()", Summary: "The start of the statement. Also `current_timestamp`; `localtimestamp`, `current_date`, `today` and `current_time` give parts of it."},
+	{Family: "Structs and maps", Signature: "struct_insert(struct, name := value, ...)", Summary: "The struct with more fields."},
+	{Family: "Structs and maps", Signature: "struct_update(struct, name := value, ...)", Summary: "The struct with fields replaced or added."},
+	{Family: "Utilities", Signature: "coalesce(x, ...)", Summary: "The first argument that is not NULL. Also `ifnull`."},
+	{Family: "Utilities", Signature: "nullif(x, y)", Summary: "NULL if the two are equal, or else x."},
+	{Family: "Utilities", Signature: "if(condition, x, y)", Summary: "x where the condition is true, or else y."},
+	{Family: "Utilities", Signature: "typeof(x)", Summary: "The name of the type. `pg_typeof` gives it in lower case."},
+	{Family: "Utilities", Signature: "cast_to_type(x, y)", Summary: "x cast to the type of y."},
+	{Family: "Utilities", Signature: "current_schema()", Summary: "The session's schema. See also `current_database` and `current_user`."},
+	{Family: "Lists", Signature: "unnest(x)", Summary: "A row for each element of a list, or a column for each field of a struct. Takes `recursive` and `max_depth`."},
+	{Family: "Aggregates", Signature: "grouping(key, ...)", Summary: "A bit for each key, set where the row's grouping set lacks it. Also `grouping_id`."},
+}
