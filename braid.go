@@ -1,11 +1,13 @@
 // Package braid embeds a vectorized, columnar SQL engine that speaks DuckDB's dialect, reads Parquet,
-// and takes and gives Arrow data. Its errors are of type *sqlerr.Error.
+// and takes and gives Arrow data and Go structs. Go code can add tables, functions and whole plans to it.
+// Its errors are of type *sqlerr.Error. For database/sql, see package sqldriver.
 package braid
 
 import (
 	"context"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/braid/braid/internal/engine"
 )
@@ -43,7 +45,7 @@ func Open(o Options) (*DB, error) {
 	return db, nil
 }
 
-// Close cancels the running statements, waits for them, and frees all tables.
+// Close cancels the running statements, waits for them, and returns the memory and the goroutines of the database.
 func (db *DB) Close() error {
 	db.end()
 	return db.engine.Close()
@@ -62,5 +64,14 @@ func (db *DB) Query(ctx context.Context, sql string, args ...any) (*Rows, error)
 // RegisterArrow makes record batches of one schema a read-only table, in place of any table of that name. It copies
 // nothing where Arrow's layout is the engine's, and retains the batches until the table is dropped and no query reads it.
 func (db *DB) RegisterArrow(name string, schema *arrow.Schema, batches ...arrow.RecordBatch) error {
-	return db.session.engine.RegisterArrow(name, schema, append([]arrow.RecordBatch(nil), batches...))
+	return db.session.client().Engine().RegisterArrow(name, schema, append([]arrow.RecordBatch(nil), batches...))
 }
+
+// RegisterArrowStream makes a stream a table that one scan may read, without a copy, in place of any table of that
+// name. A second scan fails. The stream is retained until that scan ends, or else until the database closes.
+func (db *DB) RegisterArrowStream(name string, stream array.RecordReader) error {
+	return db.session.client().Engine().RegisterStream(name, stream)
+}
+
+// MemoryInUse is the number of bytes that all running queries hold. Tables do not count.
+func (db *DB) MemoryInUse() int64 { return db.engine.MemoryInUse() }

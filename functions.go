@@ -1,0 +1,59 @@
+package braid
+
+import (
+	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/vector"
+)
+
+// Scalar is a scalar function in Go. Workers call it at the same time, each with a batch of rows.
+// It must not wait for a statement of its own database. An error or a panic in it ends the query that called it.
+type Scalar struct {
+	Name   string
+	Args   []vector.Type
+	Result vector.Type
+	// Volatile says that equal arguments may give different results. Otherwise calls are shared and folded.
+	Volatile bool
+	// SeesNulls also hands over the rows with a NULL argument. Otherwise their result is NULL.
+	SeesNulls bool
+	// Eval sets the out.Len rows of out, which start as zeros, or as NULLs of a nested type. Read and write the
+	// values with vector.Values, make strings with out.Heap, NULLs with out.SetNull, and nested values
+	// with out.SetValues. The arguments are flat, must not be changed, and live until Eval returns.
+	Eval func(out *vector.Vector, args []*vector.Vector) error
+}
+
+// RegisterScalar adds a function for all sessions, under a name that no other function has.
+func (db *DB) RegisterScalar(f Scalar) error {
+	return db.engine.RegisterScalar(&function.Custom{
+		Prototype: function.Prototype{Name: f.Name, Args: f.Args, Result: f.Result}, Volatile: f.Volatile, SeesNulls: f.SeesNulls, Eval: f.Eval,
+	})
+}
+
+// Aggregate is an aggregate function in Go, which keeps an S for each group, starting from the zero S. Like sum, it
+// never sees a row with a NULL argument, and is NULL over no rows. DISTINCT, FILTER, ORDER BY and OVER work with it.
+// Workers call it at the same time on different states, under the rules of a [Scalar].
+type Aggregate[S any] struct {
+	Name   string
+	Args   []vector.Type
+	Result vector.Type
+	// Update adds each row i of the arguments to states[groups[i]].
+	Update func(states []S, groups []uint32, args []*vector.Vector) error
+	// Merge adds the rows that from has seen to into, as coming after its own.
+	Merge func(into, from *S) error
+	// Finish sets a row of out for each state, as a Scalar's Eval does. It leaves the states as they are.
+	Finish func(out *vector.Vector, states []S) error
+	// Encode and Decode carry a state between workers, nodes and spill files.
+	// They are needed only if S has a pointer, a string, a slice or a map.
+	Encode func(state *S) ([]byte, error)
+	Decode func(data []byte, state *S) error
+}
+
+// RegisterAggregate adds a function for all sessions, under a name that no other function has.
+func RegisterAggregate[S any](db *DB, f Aggregate[S]) error {
+	custom, err := aggregate.NewCustom(function.Prototype{Name: f.Name, Args: f.Args, Result: f.Result},
+		aggregate.CustomSteps[S]{Update: f.Update, Merge: f.Merge, Finish: f.Finish, Encode: f.Encode, Decode: f.Decode})
+	if err != nil {
+		return err
+	}
+	return db.engine.RegisterAggregate(custom)
+}

@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/foreign"
+	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/sql/binder"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// extensions is the Go code that an embedder has added to a database. Statements read it without a lock.
+type extensions struct {
+	// named holds a *function.Custom, an *aggregate.Custom or a Storage.
+	named atomic.Pointer[map[extensionName]any]
+
+	mu       sync.Mutex
+	closed   bool
+	cleanups []func()
+}
+
+type extensionName struct{ kind, name string }
+
+func (e *extensions) find(kind, name string) any {
+	if named := e.named.Load(); named != nil {
+		return (*named)[extensionName{kind, name}]
+	}
+	return nil
+}
+
+func (e *extensions) add(kind, name string, object any) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return sqlerr.New(sqlerr.ConnectionFailure, "the database is closed")
+	}
+	if e.find(kind, name) != nil {
+		return sqlerr.New(sqlerr.DuplicateObject, "a %s named %q is registered already", kind, name)
+	}
+	next := map[extensionName]any{{kind, name}: object}
+	if named := e.named.Load(); named != nil {
+		maps.Copy(next, *named)
+	}
+	e.named.Store(&next)
+	return nil
+}
+
+// atClose runs cleanup when the database closes, or now if it has.
+func (e *extensions) atClose(cleanup func()) {
+	e.mu.Lock()
+	closed := e.closed
+	if !closed {
+		e.cleanups = append(e.cleanups, cleanup)
+	}
+	e.mu.Unlock()
+	if closed {
+		cleanup()
+	}
+}
+
+func (e *extensions) close() {
+	e.mu.Lock()
+	cleanups := e.cleanups
+	e.closed, e.cleanups = true, nil
+	e.named.Store(nil)
+	e.mu.Unlock()
+	for _, cleanup := range cleanups {
+		cleanup()
+	}
+}
+
+// RegisterScalar adds a scalar function for all sessions.
+func (db *Database) RegisterScalar(f *function.Custom) error {
+	if f.Eval == nil {
+		return sqlerr.New(sqlerr.InvalidParameter, "the function %s needs Eval", f.Name)
+	}
+	return db.registerFunction(&f.Prototype, f)
+}
+
+// RegisterAggregate adds an aggregate function for all sessions.
+func (db *Database) RegisterAggregate(f *aggregate.Custom) error {
+	return db.registerFunction(&f.Prototype, f)
+}
+
+func (db *Database) registerFunction(p *function.Prototype, f any) error {
+	p.Name, p.Args = strings.ToLower(p.Name), slices.Clone(p.Args)
+	switch isWord, _ := regexp.MatchString(`^[a-z_][a-z0-9_]*$`, p.Name); {
+	case !isWord:
+		return sqlerr.New(sqlerr.InvalidParameter, "%q cannot name a function; use letters, digits and underscores", p.Name)
+	case binder.BuiltIn(p.Name):
+		return sqlerr.New(sqlerr.DuplicateObject, "%s is a built-in function; choose another name", p.Name)
+	case incompleteType(p.Result) || slices.ContainsFunc(p.Args, incompleteType):
+		return sqlerr.New(sqlerr.InvalidParameter, "the function %s needs a complete type for its result and for each argument", p.Name)
+	}
+	handle := foreign.Register(p.Name, f)
+	p.Handle = handle
+	if err := db.extensions.add("function", p.Name, f); err != nil {
+		foreign.Release(handle)
+		return err
+	}
+	db.extensions.atClose(func() { foreign.Release(handle) })
+	return nil
+}
+
+func incompleteType(t vector.Type) bool {
+	return t.Kind == vector.KindNull || t.IsNested() && len(t.Fields) == 0 ||
+		t.Kind == vector.KindDecimal && (t.Precision == 0 || t.Precision > vector.MaxPrecision || t.Scale > t.Precision) ||
+		slices.ContainsFunc(t.Fields, func(f vector.Field) bool { return incompleteType(f.Type) })
+}
+
+var _ binder.Functions = (*execution)(nil)
+
+// CustomScalar finds a registered scalar function.
+func (x *execution) CustomScalar(name string) *function.Custom {
+	f, _ := x.db.extensions.find("function", name).(*function.Custom)
+	return f
+}
+
+// CustomAggregate finds a registered aggregate function.
+func (x *execution) CustomAggregate(name string) *aggregate.Custom {
+	f, _ := x.db.extensions.find("function", name).(*aggregate.Custom)
+	return f
+}

@@ -1,0 +1,100 @@
+package braid
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/provider"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// Provider is a table whose rows the program keeps. It must be safe for concurrent use. An error or a panic in it
+// ends the statement that called it. If it also has a method EstimateRows() int64, joins are ordered by that.
+type Provider interface {
+	// Schema is asked for once, when the table is registered.
+	Schema() *arrow.Schema
+	// Splits divides one scan into parts that workers read at the same time. Their order is that of the rows.
+	Splits(ctx context.Context, scan Scan) ([]Split, error)
+}
+
+// Split opens a part of a scan, at most once. The engine releases the reader, and needs each batch only until it
+// asks for the next. Columns are found by name, so a batch may have more than the scan's.
+type Split = func(ctx context.Context) (array.RecordReader, error)
+
+// Scan is what a query needs of a table. A provider may ignore any of it, since the engine applies all of it again.
+type Scan struct {
+	// Columns are positions in the schema. With none, only the number of rows matters.
+	Columns []int
+	// Filter, unless it is nil, is false or NULL for the rows that may be left out. Its columns are positions in the schema.
+	Filter *plan.Expr
+	// Limit, unless it is 0, says that only so many first rows are needed. It never comes with a Filter.
+	Limit int64
+}
+
+// MayMatch reports whether any row of a part whose columns have these statistics can pass the filter.
+func (s Scan) MayMatch(stats func(column int) plan.ColumnStats) bool {
+	return s.Filter == nil || expr.MayHold(s.Filter, stats)
+}
+
+// WritableProvider is a provider that INSERT, an [Appender] and CREATE TABLE AS can write to.
+type WritableProvider interface {
+	Provider
+	// BeginWrite starts one statement's write. Several may be under way.
+	BeginWrite(ctx context.Context) (TableWrite, error)
+}
+
+// TableWrite is one statement's rows on their way into a table. It ends with a Commit that succeeds, or with Abort.
+type TableWrite interface {
+	// Write stages a batch, which it retains to keep. Workers call it at the same time for different parts. The rows
+	// are in the order of the parts, and within one in that of the calls. The batch has the table's columns in the
+	// Arrow types of a result, and no NULL in a field that is not nullable.
+	Write(ctx context.Context, part int, batch arrow.RecordBatch) error
+	// Commit makes all the staged rows visible at once.
+	Commit(ctx context.Context) error
+	// Abort removes what was staged. It also follows a Commit that failed.
+	Abort()
+}
+
+// RegisterProvider makes a provider a table, in place of any table of that name. DROP TABLE only forgets it.
+func (db *DB) RegisterProvider(name string, p Provider) error {
+	return db.client().Engine().RegisterProvider(name, codeOf(p))
+}
+
+// Storage returns the provider of a new table, given the options of STORE AS other than type. It should leave no
+// trace, since EXPLAIN calls it too: the table comes to be with the Commit of its first write, which may have no rows.
+type Storage func(ctx context.Context, table string, schema *arrow.Schema, options map[string]vector.Value) (WritableProvider, error)
+
+// RegisterStorage makes CREATE TABLE t STORE AS (type => 'name') keep its rows in a provider.
+func (db *DB) RegisterStorage(name string, storage Storage) error {
+	if storage == nil {
+		return sqlerr.New(sqlerr.InvalidParameter, "the storage %q is nil", name)
+	}
+	return db.engine.RegisterStorage(name, func(ctx context.Context, table string, fields []vector.Field, options map[string]vector.Value) (provider.Code, error) {
+		p, err := storage(ctx, table, vector.ArrowSchema(fields), options)
+		if err != nil {
+			return provider.Code{}, err
+		}
+		return codeOf(p), nil
+	})
+}
+
+func codeOf(p Provider) provider.Code {
+	if p == nil {
+		return provider.Code{}
+	}
+	code := provider.Code{Schema: p.Schema(), Splits: func(ctx context.Context, columns []int, filter *plan.Expr, limit int64) ([]Split, error) {
+		return p.Splits(ctx, Scan{columns, filter, limit})
+	}}
+	if sized, ok := p.(interface{ EstimateRows() int64 }); ok {
+		code.Estimate = sized.EstimateRows
+	}
+	if writable, ok := p.(WritableProvider); ok {
+		code.Begin = func(ctx context.Context) (provider.Write, error) { return writable.BeginWrite(ctx) }
+	}
+	return code
+}

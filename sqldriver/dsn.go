@@ -1,0 +1,46 @@
+package sqldriver
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/braid/braid"
+	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/sqlerr"
+)
+
+// parseDSN reads [:memory:][?]name=value&... A name that is no option of the database becomes a SET.
+func parseDSN(dsn string) (o braid.Options, settings string, err error) {
+	query := strings.TrimPrefix(strings.TrimPrefix(dsn, ":memory:"), "?")
+	if first, _, paired := strings.Cut(query, "="); query != "" && (!paired || strings.ContainsAny(first, `?/\.:`)) {
+		return o, "", sqlerr.New(sqlerr.InvalidParameter, `the DSN names a file, but Braid has no database files; use "" or options like "?threads=4"`)
+	}
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		return o, "", sqlerr.New(sqlerr.InvalidParameter, "the DSN is not of the form ?name=value&name=value: %w", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		value := values[name][len(values[name])-1]
+		switch strings.ToLower(name) {
+		case "threads":
+			o.Threads, err = strconv.Atoi(value)
+		case "nodes":
+			o.Nodes, err = strconv.Atoi(value)
+		case "memory_limit", "max_memory":
+			o.MemoryLimit, err = engine.ParseSize(value)
+		case "temp_directory":
+			o.TempDir = value
+		default:
+			settings += fmt.Sprintf("SET %s = '%s';\n", ast.Quote(name), strings.ReplaceAll(value, "'", "''"))
+		}
+		if err != nil {
+			return o, "", sqlerr.New(sqlerr.InvalidParameter, "the DSN's %s is wrong: %w", name, err)
+		}
+	}
+	return o, settings, nil
+}
