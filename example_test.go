@@ -6,6 +6,7 @@ import (
 	"log"
 
 	"github.com/braid/braid"
+	"github.com/braid/braid/vector"
 )
 
 func Example() {
@@ -27,4 +28,54 @@ func Example() {
 	check(rows.Err())
 	check(db.Close())
 	// Output: [49]
+}
+
+func ExampleQueryAs() {
+	type sale struct {
+		City  string
+		Cents int64
+	}
+	ctx := context.Background()
+	db, err := braid.Open(braid.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := braid.CreateTable(ctx, db, "sales", []sale{{"Oslo", 250}, {"Lima", 100}, {"Oslo", 50}}); err != nil {
+		log.Fatal(err)
+	}
+	for row, err := range braid.QueryAs[sale](ctx, db, `SELECT city, sum(cents) AS cents FROM sales GROUP BY city ORDER BY city`) {
+		fmt.Println(row, err)
+	}
+	fmt.Println(db.Close())
+	// Output:
+	// {Lima 100} <nil>
+	// {Oslo 300} <nil>
+	// <nil>
+}
+
+func ExampleDB_RegisterScalar() {
+	db, err := braid.Open(braid.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	err = db.RegisterScalar(braid.Scalar{
+		Name: "fahrenheit", Args: []vector.Type{vector.Double}, Result: vector.Double,
+		Eval: func(out *vector.Vector, args []*vector.Vector) error {
+			results := vector.Values[float64](out)
+			for i, celsius := range vector.Values[float64](args[0]) {
+				results[i] = celsius*9/5 + 32
+			}
+			return nil
+		},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for degrees, err := range braid.QueryAs[float64](context.Background(), db, `SELECT fahrenheit(100)`) {
+		fmt.Println(degrees, err)
+	}
+	fmt.Println(db.Close())
+	// Output:
+	// 212 <nil>
+	// <nil>
 }

@@ -77,7 +77,7 @@ func (e *Encoder[T]) Detach(rows []T) {
 
 func detach(v reflect.Value, depth int) {
 	switch kind := v.Kind(); {
-	case depth > maxDepth: // Fill refuses it
+	case depth > maxDepth, v.Type() == timeType: // Fill refuses the one, and the other never changes
 	case v.Type() == bigType:
 		v.Set(reflect.ValueOf(new(big.Int).Set(v.Addr().Interface().(*big.Int))).Elem())
 	case kind == reflect.Struct:

@@ -1,0 +1,20 @@
+package sqldriver_test
+
+import (
+	"database/sql"
+	"fmt"
+	"log"
+
+	_ "github.com/braid/braid/sqldriver"
+)
+
+func Example() {
+	db, err := sql.Open("braid", "?threads=2")
+	if err != nil {
+		log.Fatal(err)
+	}
+	var pairs int
+	err = db.QueryRow(`SELECT count(*) FROM range(100) a(i) JOIN range(0, 100, 10) b(i) USING (i) WHERE i > ?`, 25).Scan(&pairs)
+	fmt.Println(pairs, err, db.Close())
+	// Output: 7 <nil> <nil>
+}
