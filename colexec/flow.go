@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
@@ -111,7 +110,7 @@ func NewFlow(ctx context.Context, p *plan.PhysicalPlan, env Env) *Flow {
 			}
 		}
 	}
-	return f
+	return f.watched()
 }
 
 func (f *Flow) newProcessor(id int) *processor {
@@ -207,19 +206,10 @@ func (f *Flow) Run(emit func(*vector.Batch) error) error {
 
 // Profile adds what this node measured, once Run has returned.
 func (f *Flow) Profile(into *plan.Profile) {
+	f.counters(into)
 	for id, p := range f.processors {
 		if p != nil {
-			into.Processors[id] = plan.ProcessorProfile{
-				Rows: p.rows.Load(), Time: max(time.Duration(p.busy.Load()), 0), Note: p.note,
-				PeakMemory: p.rt.Memory.Peak(), SpilledBytes: p.rt.Spill.Written(),
-			}
-		}
-	}
-	for id, s := range f.plan.Streams {
-		if o := f.outlets[id]; o != nil {
-			into.Streams[id] = o.queue.Sent()
-		} else if f.processors[s.SourceProcessor] != nil {
-			into.Streams[id].Rows = into.Processors[s.SourceProcessor].Rows
+			into.Processors[id].Note = p.note
 		}
 	}
 }

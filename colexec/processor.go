@@ -31,6 +31,8 @@ type processor struct {
 	discarded  bool
 	rows, busy atomic.Int64
 	note       string
+
+	morselsKnown, morselsDone atomic.Int64
 }
 
 // errAbandoned stops a worker because another one has failed.
@@ -130,7 +132,9 @@ func (p *processor) charge(since time.Time) { p.busy.Add(int64(time.Since(since)
 func (p *processor) drive(out *pipe, morsels int, produce func(worker, morsel int, push func(*vector.Batch) error) error) error {
 	first := out.morsels
 	out.morsels += morsels
+	p.morselsKnown.Add(int64(morsels))
 	return p.flow.env.Seats.Parallel(p.rt.Workers, morsels, func(worker, morsel int) error {
+		defer p.morselsDone.Add(1)
 		if p.flow.plan.Settings.Analyze {
 			defer p.charge(time.Now())
 		}

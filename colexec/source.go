@@ -16,6 +16,10 @@ type Access struct {
 	Memory    vector.Allocator
 	BatchSize int
 	Workers   int
+	// Limit, unless it is 0, says that only so many first rows of a source will be used.
+	Limit int64
+	// Park lets another worker compute while wait blocks.
+	Park func(wait func())
 }
 
 // SourceOpener is a plan.SourceSpec that can be read.

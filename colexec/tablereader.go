@@ -17,7 +17,7 @@ import (
 const scanBatches = 4
 
 func (p *processor) access(batchSize int) Access {
-	return Access{Context: p.fragment.ctx, Node: p.Node, Memory: p.rt.Memory, BatchSize: batchSize, Workers: p.rt.Workers}
+	return Access{Context: p.fragment.ctx, Node: p.Node, Memory: p.rt.Memory, BatchSize: batchSize, Workers: p.rt.Workers, Park: p.park}
 }
 
 func (p *processor) readTable(core plan.TableReader, out *pipe, filters []keyFilter) error {
@@ -25,7 +25,11 @@ func (p *processor) readTable(core plan.TableReader, out *pipe, filters []keyFil
 	if !ok {
 		return sqlerr.Unsupported("reading %s", core.Source.Describe())
 	}
-	source, err := opener.OpenSource(p.access(scanBatches*p.rt.BatchSize), core.Columns)
+	access := p.access(scanBatches * p.rt.BatchSize)
+	if p.Post.Limited && p.Post.Filter == nil && core.Filter == nil {
+		access.Limit = max(p.Post.Offset+p.Post.Limit, 0) // an overflow is no limit
+	}
+	source, err := opener.OpenSource(access, core.Columns)
 	if err != nil {
 		return err
 	}

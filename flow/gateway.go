@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/braid/braid/internal/monitor"
 	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
@@ -22,6 +23,8 @@ func (n *Node) Run(ctx context.Context, p *plan.PhysicalPlan, emit func(*vector.
 	if p.GatewayNodeID != n.config.ID {
 		return nil, sqlerr.New(sqlerr.InvalidParameter, "the plan's gateway is node %d, and this is node %d", p.GatewayNodeID, n.config.ID)
 	}
+	p, ended := monitor.Begin(ctx, p)
+	defer func() { ended(err) }()
 	start := time.Now()
 	if p.Settings.Analyze {
 		profile = p.NewProfile()

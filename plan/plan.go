@@ -39,6 +39,8 @@ type Settings struct {
 	TempDir            string
 	SpillLimit         int64
 	Analyze            bool
+	// Monitor is set by the node that runs the plan. It names whoever watches it, within that process.
+	Monitor string
 }
 
 // Processor is one operator on one node.

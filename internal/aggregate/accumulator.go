@@ -30,7 +30,7 @@ type Accumulator interface {
 
 // New returns an accumulator without groups. It heeds Distinct and Order, and leaves Filter to the caller.
 func New(call plan.Aggregate, mem *memory.Account) (Accumulator, error) {
-	d := definitions[call.Name]
+	d := definitionNamed(call.Name)
 	switch {
 	case d == nil:
 		return nil, sqlerr.New(sqlerr.UndefinedFunction, "there is no aggregate function %s", call.Name)
@@ -42,13 +42,13 @@ func New(call plan.Aggregate, mem *memory.Account) (Accumulator, error) {
 
 // Holistic reports whether the call's state holds its input rows, and so grows with them.
 func Holistic(call plan.Aggregate) bool {
-	d := definitions[call.Name]
+	d := definitionNamed(call.Name)
 	return d != nil && (d.finish != nil || call.Distinct && !d.idempotent || len(call.Order) > 0 && d.ordered)
 }
 
 // IgnoresOrder reports whether a function's result is the same for any order of its input.
 func IgnoresOrder(name string) bool {
-	d := definitions[name]
+	d := definitionNamed(name)
 	return d != nil && !d.ordered
 }
 
@@ -63,7 +63,7 @@ func Inputs(call plan.Aggregate) []*plan.Expr {
 
 // StateType is the type of the rows that State gives and Merge takes.
 func StateType(call plan.Aggregate) vector.Type {
-	d := definitions[call.Name]
+	d := definitionNamed(call.Name)
 	switch {
 	case Holistic(call):
 		return vector.ListOf(rowType(typesOf(Inputs(call))))
@@ -75,7 +75,7 @@ func StateType(call plan.Aggregate) vector.Type {
 
 // EmptyResult is the call's value over no rows.
 func EmptyResult(call plan.Aggregate) vector.Value {
-	if d := definitions[call.Name]; d != nil && d.zeroIfEmpty {
+	if d := definitionNamed(call.Name); d != nil && d.zeroIfEmpty {
 		return vector.Value{Type: call.Type}
 	}
 	return vector.NullValue(call.Type)

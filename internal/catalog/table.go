@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
 )
@@ -48,6 +49,8 @@ type Table struct {
 	Definition *Definition
 	// Borrowed says that the rows are the embedder's Arrow data, which is never written.
 	Borrowed bool
+	// Provided, unless it is nil, is the embedder's code that has the rows of a Borrowed table.
+	Provided logical.Table
 
 	name    string
 	fields  []vector.Field

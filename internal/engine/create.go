@@ -15,6 +15,9 @@ import (
 )
 
 func (x *execution) createTable(s *ast.CreateTable) (rows int64, err error) {
+	if registered := x.storageOf(s); registered != nil {
+		return x.createProvided(s, registered)
+	}
 	if clause := storageClause(s); clause != "" {
 		return 0, at(sqlerr.Unsupported("%s for an in-memory table", clause), s.Name)
 	}

@@ -60,6 +60,7 @@ type Database struct {
 	cluster atomic.Pointer[cluster]
 
 	lastSession atomic.Int64
+	extensions  extensions
 
 	mu      sync.Mutex
 	closed  bool
@@ -194,6 +195,7 @@ func (db *Database) Close() error {
 	for _, store := range db.stores {
 		store.Close()
 	}
+	db.extensions.close()
 	db.pool.Trim()
 	return err
 }

@@ -76,7 +76,7 @@ func (x *execution) listTables() *listing {
 		} else if e.database == tempName {
 			kind = "LOCAL TEMPORARY"
 		}
-		l.add(e.database, e.schema, e.Name.Name, kind, yesNo(e.Table != nil && !e.Table.Borrowed), "NO")
+		l.add(e.database, e.schema, e.Name.Name, kind, yesNo(e.Table != nil && !e.Table.Borrowed || writableProvider(e.Table) != nil), "NO")
 	}
 	return l
 }

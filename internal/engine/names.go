@@ -123,6 +123,9 @@ func (x *execution) Relation(parts []string, version *binder.Version) (binder.Re
 }
 
 func relationOf(t *catalog.Table) binder.Relation {
+	if t.Provided != nil {
+		return binder.Relation{Table: t.Provided}
+	}
 	r := binder.Relation{Table: t, Defaults: make([]ast.Expr, len(t.Fields())), NotNull: make([]bool, len(t.Fields()))}
 	for i, column := range t.Definition.Columns {
 		r.Defaults[i], r.NotNull[i] = column.Default, column.NotNull

@@ -18,7 +18,7 @@ func (x *execution) writable(n ast.Name) (catalog.Entry, error) {
 	case entry.View != nil:
 		return entry, at(sqlerr.New(sqlerr.TypeMismatch, "%q is a view, and only a table can be written", n.Name), n)
 	case entry.Table.Borrowed:
-		return entry, at(sqlerr.New(sqlerr.FeatureNotSupported, "%q is registered Arrow data, which cannot be written; copy it with CREATE TABLE AS", n.Name), n)
+		return entry, at(sqlerr.New(sqlerr.FeatureNotSupported, "%q was registered by the program, and this statement cannot change it; copy it with CREATE TABLE AS", n.Name), n)
 	}
 	return entry, nil
 }
@@ -61,6 +61,9 @@ func (x *execution) stage(q *logical.Query, t *catalog.Table, mode catalog.Mode,
 func (x *execution) insert(s *ast.Insert) (rows int64, err error) {
 	if s.Branch != "" {
 		return 0, at(sqlerr.Unsupported("AT BRANCH"), s.Table)
+	}
+	if entry, _ := x.lookup(x.snapshot, s.Table); writableProvider(entry.Table) != nil {
+		return x.insertProvided(s, entry.Table)
 	}
 	entry, err := x.writable(s.Table)
 	if err != nil {

@@ -138,7 +138,7 @@ func overloadOf(call *plan.Expr) *overload {
 			}
 		}
 	}
-	return nil
+	return customOverload(call.Name)
 }
 
 // Compile returns a kernel for one worker.

@@ -20,7 +20,7 @@ func (b *binder) call(c *ast.Call, s *scope) *plan.Expr {
 	switch {
 	case c.Over != nil:
 		return b.windowCall(c, s)
-	case c.Name == "count" || aggregate.Exists(c.Name):
+	case c.Name == "count" || aggregate.Exists(c.Name) || b.customAggregate(c.Name) != nil:
 		return b.aggregateCall(c, s)
 	case window.Exists(c.Name):
 		return b.mistake(c, sqlerr.Syntax, "the window function %s needs an OVER clause", c.Name)
@@ -46,6 +46,9 @@ func (b *binder) arguments(c *ast.Call, s *scope) []ast.Expr {
 }
 
 func (b *binder) scalarCall(c *ast.Call, s *scope) *plan.Expr {
+	if value := b.customCall(c, s); value != nil {
+		return value
+	}
 	switch c.Name {
 	case "grouping", "grouping_id":
 		return b.grouping(c, s)
@@ -138,6 +141,9 @@ func (b *binder) measure(c *ast.Call, s *scope, resolve resolver) plan.Aggregate
 	condition := b.condition(c.Filter, s)
 	if b.err != nil {
 		return plan.Aggregate{}
+	}
+	if custom := b.customAggregate(name); custom != nil {
+		resolve = custom.Resolve
 	}
 	before := slices.Clone(args)
 	call, err := resolve(name, args)
