@@ -13,11 +13,11 @@ import (
 const module = "github.com/braid/braid"
 
 // layers is the order of a query's stages. A package imports only packages of its own entry or of earlier ones.
-var layers = strings.Fields(`sqlerr internal/suggest internal/memory asm vector plan internal/spill internal/work internal/keys
-	internal/joinfilter internal/grouping internal/calendar internal/cast internal/function internal/expr internal/sorting
+var layers = strings.Fields(`sqlerr internal/foreign internal/suggest internal/memory asm vector plan internal/monitor internal/spill internal/work internal/keys
+	internal/joinfilter internal/grouping internal/calendar internal/cast internal/govalue internal/function internal/expr internal/sorting
 	internal/aggregate internal/window router hashjoin colexec internal/storage internal/format
-	internal/sql/lexer internal/sql/ast internal/sql/parser internal/sql/logical flow internal/catalog
-	internal/sql/binder internal/sql/optimizer internal/sql/lower internal/engine . internal/output internal/sqltest cmd examples`)
+	internal/sql/lexer internal/sql/ast internal/sql/parser internal/sql/logical internal/provider flow internal/catalog
+	internal/sql/binder internal/sql/optimizer internal/sql/lower internal/engine internal/client . sqldriver internal/output internal/sqltest cmd examples`)
 
 func layerOf(dir string) int {
 	return slices.IndexFunc(layers, func(layer string) bool { return dir == layer || strings.HasPrefix(dir, layer+"/") })
