@@ -1,6 +1,7 @@
 package colexec
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/braid/braid/internal/aggregate"
@@ -35,9 +36,16 @@ func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilt
 	for _, call := range core.Calls {
 		a.stateTypes = append(a.stateTypes, aggregate.StateType(call))
 	}
-	in := sinkPipe(p.rt.Workers, a.add)
+	in := newPipe(p.rt.Workers, func(worker int) (consumer, error) {
+		l, err := a.lane(worker)
+		return consumer{l.add, l.endMorsel}, err
+	})
 	if core.Ordered {
-		in = p.inOrder(p.Inputs[0].Types, func(b *vector.Batch) error { return a.add(0, b) })
+		l, err := a.lane(0)
+		if err != nil {
+			return err
+		}
+		in = p.inOrder(p.Inputs[0].Types, l.add)
 	}
 	if err := p.inputs[0].run(p.coalesced(in, p.Inputs[0].Types), translate(filters, plan.Sources(core.Groups))); err != nil {
 		return err
@@ -46,7 +54,7 @@ func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilt
 	used := slices.DeleteFunc(slices.Clone(a.lanes), func(l *groupLane) bool { return l == nil })
 	groups, partitioned := 0, false
 	for _, l := range used {
-		groups, partitioned = groups+l.len(), partitioned || l.emptied != nil
+		groups, partitioned = groups+l.len(), partitioned || l.emptied != nil || l.stretches != nil
 	}
 	if partitioned || groups > serialGroups && len(used) > 1 {
 		return a.mergeByPartition(used, out)
@@ -59,14 +67,6 @@ func (a *aggregator) lane(worker int) (l *groupLane, err error) {
 		a.lanes[worker], err = a.newLane()
 	}
 	return a.lanes[worker], err
-}
-
-func (a *aggregator) add(worker int, b *vector.Batch) error {
-	l, err := a.lane(worker)
-	if err != nil {
-		return err
-	}
-	return l.add(b)
 }
 
 func (a *aggregator) mergeSerially(used []*groupLane, out *pipe) error {
@@ -88,24 +88,36 @@ func (a *aggregator) mergeSerially(used []*groupLane, out *pipe) error {
 }
 
 func (a *aggregator) mergeByPartition(used []*groupLane, out *pipe) error {
+	stretches, err := settleStretches(used)
+	if err != nil {
+		return err
+	}
 	states := make(spill.Set, len(used))
-	err := a.parallel(len(used), func(_, i int) error {
-		if err := used[i].empty(); err != nil {
+	err = a.parallel(len(used), func(_, i int) error {
+		l := used[i]
+		err := l.empty()
+		l.table.Release()
+		for s := i; s < len(stretches) && err == nil; s += len(used) {
+			err = cmp.Or(l.each(stretches[s], false, l.partition), a.check())
+		}
+		if states[i] = l.emptied; err != nil || l.emptied == nil {
 			return err
 		}
-		states[i] = used[i].emptied
-		used[i].table.Release()
-		return states[i].Seal()
+		return l.emptied.Seal()
 	})
 	if err != nil {
 		return err
 	}
 	ranges := states.Ranges(mergeRows)
-	return a.drive(out, len(ranges), func(worker, morsel int, push func(*vector.Batch) error) error {
+	return a.drive(out, len(stretches)+len(ranges), func(worker, morsel int, push func(*vector.Batch) error) error {
 		l, err := a.lane(worker)
 		if err != nil {
 			return err
 		}
+		if morsel < len(stretches) {
+			return l.emitOwn(stretches[morsel], a.core.Mode == plan.Partial, push)
+		}
+		morsel -= len(stretches)
 		l.reset()
 		l.table.HashOnly()
 		l.table.Expect(min(ranges[morsel].Rows, 4*mergeRows))

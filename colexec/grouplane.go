@@ -29,6 +29,12 @@ type groupLane struct {
 	keys    vector.Batch
 	out     *vector.Batch
 	ids     []uint32
+
+	stretches []*stretch
+	scattered bool // the keys did not come in order
+	mask      []uint64
+	sel       []uint32
+	ints      []int64
 }
 
 type groupCall struct {
@@ -52,6 +58,7 @@ func (a *aggregator) newLane() (l *groupLane, err error) {
 	if len(a.keyTypes) > 0 {
 		if l.table = grouping.NewTable(a.keyTypes, a.rt.Memory, settings.Seed); settings.GroupStrategy == "hash" {
 			l.table.HashOnly()
+			l.scattered = true
 		}
 	}
 	exprs := slices.Clone(a.core.Groups)
@@ -123,15 +130,23 @@ func (l *groupLane) find(b *vector.Batch) {
 	l.groups.Set(ids, b.Len, l.table.Len())
 }
 
+// oneGroupEach is find without the table: each row is a group, and its keys go to l.out.
+func (l *groupLane) oneGroupEach(b *vector.Batch) {
+	l.ids, l.out.Len = keys.Resize(l.ids, b.Len), b.Len
+	asm.Iota(l.ids, 0)
+	l.groups.Set(l.ids, b.Len, b.Len)
+	for i := range l.keyTypes {
+		l.out.Columns[i].Ref(b.Columns[i])
+	}
+}
+
 func (l *groupLane) update(b *vector.Batch) error {
 	inputs, err := l.inputs.Eval(b)
 	if err != nil {
 		return err
 	}
 	if l.bypass > 0 {
-		l.ids = keys.Resize(l.ids, b.Len)
-		asm.Iota(l.ids, 0)
-		l.groups.Set(l.ids, b.Len, b.Len)
+		l.oneGroupEach(inputs)
 	} else {
 		l.find(inputs)
 	}
@@ -148,11 +163,7 @@ func (l *groupLane) update(b *vector.Batch) error {
 	if l.bypass <= 0 {
 		return nil
 	}
-	// Each row was a group of its own.
-	l.bypass, l.rows, l.out.Len = l.bypass-b.Len, -b.Len, b.Len
-	for i := range l.keyTypes {
-		l.out.Columns[i].Ref(inputs.Columns[i])
-	}
+	l.bypass, l.rows = l.bypass-b.Len, -b.Len
 	if err := l.finishBatch(0, true); err != nil {
 		return err
 	}
@@ -189,6 +200,10 @@ func (f *filteredCall) update(acc aggregate.Accumulator, groups *aggregate.Group
 // merge takes rows of keys and states.
 func (l *groupLane) merge(b *vector.Batch) error {
 	l.find(b)
+	return l.mergeStates(b)
+}
+
+func (l *groupLane) mergeStates(b *vector.Batch) error {
 	for i, c := range l.calls {
 		c.Grow(l.groups.Count)
 		if err := c.Merge(&l.groups, b.Columns[len(l.keyTypes)+i]); err != nil {
@@ -231,14 +246,14 @@ func (l *groupLane) finishBatch(lo int, states bool) error {
 
 // empty moves the groups to the partitions.
 func (l *groupLane) empty() error {
-	if l.emptied == nil {
-		l.emptied, l.hasher = spill.NewPartitioned(l.stateTypes, l.rt.Policy()), keys.NewHasher(l.flow.plan.Settings.Seed)
-	}
 	defer l.reset()
 	return l.emit(true, l.partition)
 }
 
 func (l *groupLane) partition(b *vector.Batch) error {
+	if l.emptied == nil {
+		l.emptied, l.hasher = spill.NewPartitioned(l.stateTypes, l.rt.Policy()), keys.NewHasher(l.flow.plan.Settings.Seed)
+	}
 	return l.emptied.Add(b, l.hasher.Hash(b.Columns[:len(l.keyTypes)], b.Len))
 }
 

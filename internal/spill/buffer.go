@@ -41,12 +41,12 @@ func (f *lazyFile) close() {
 
 // Buffer is one worker's rows, in order, as chunks that are in memory or on disk.
 type Buffer struct {
-	policy Policy
-	types  []vector.Type
-	chunks []chunk
-	open   bool // the last chunk takes more rows
-	rows   int
-	file   lazyFile
+	policy         Policy
+	types          []vector.Type
+	chunks         []chunk
+	open           bool // the last chunk takes more rows
+	rows, expected int
+	file           lazyFile
 }
 
 type chunk struct {
@@ -58,6 +58,9 @@ type chunk struct {
 func NewBuffer(types []vector.Type, policy Policy) *Buffer {
 	return &Buffer{policy: policy, types: types}
 }
+
+// Expect says how many rows there will be.
+func (b *Buffer) Expect(rows int) { b.expected = rows }
 
 // Rows is the number of rows.
 func (b *Buffer) Rows() int { return b.rows }
@@ -76,6 +79,8 @@ func (b *Buffer) Append(batch *vector.Batch) error {
 		rows := vector.NewBatchBuilder(b.types, b.policy.Memory)
 		if n := len(b.chunks); n > 0 && b.chunks[n-1].rows != nil {
 			rows.Expect(min(b.chunks[n-1].rows.Len()+vector.BatchSize, chunkRows))
+		} else {
+			rows.Expect(min(b.expected, chunkRows))
 		}
 		b.chunks, b.open = append(b.chunks, chunk{rows: rows}), true
 	}
