@@ -60,7 +60,7 @@ extract({part} FROM {z})::BIGINT
 {year;month;day;hour;second}({v})
 len({l})
 list_position({l}, {k})
-{l}[{k}]
+({l})[{k}]
 list_{min;max;sum}({l})
 {hour;minute;second}({c})
 date_diff('{unit}', {t}, {t})

@@ -122,7 +122,10 @@ func addDateParts(l *library) {
 	l.add("julian", "The Julian day, with its fraction.", eachMoment(func(t vector.Type) overload {
 		return ofMoment(t, double, func(_ *state, m moment) float64 { return m.julian() }).safe()
 	})...)
-	l.add("epoch_ms", "The milliseconds since 1970; or the timestamp for them.", append(sinceEpoch(func(_ *state, micros int64) int64 {
+	l.add("epoch_ms", "The milliseconds since 1970; or the timestamp for them.", append(sinceEpoch(func(c *state, micros int64) int64 {
+		if c.args[0].Type.Kind == vector.KindTime {
+			return micros / 1000
+		}
 		return micros/1000 + micros%1000/500
 	}), macro(takes(bigint), stamp, calls("make_timestamp_ms")))...)
 	l.add("epoch_us", "The microseconds since 1970.", sinceEpoch(func(_ *state, micros int64) int64 { return micros })...)

@@ -96,8 +96,8 @@ func constantSubstring(c *state) bool {
 func overlay(c *state) vector.Str {
 	s, insert, from := c.bytesArg(0), c.bytesArg(1), max(min(c.intArg(2), toTheEnd), -toTheEnd)
 	count := characters(insert)
-	if len(c.args) > 3 {
-		count = max(min(c.intArg(3), toTheEnd), -toTheEnd)
+	if len(c.args) > 3 && c.intArg(3) >= 0 {
+		count = min(c.intArg(3), toTheEnd)
 	}
 	return c.keep(append(append(append(c.buf[:0], s[:skip(s, from-1)]...), insert...), s[skip(s, from-1+count):]...))
 }

@@ -231,12 +231,14 @@ func (b *binder) caseExpr(e *ast.Case, s *scope) *plan.Expr {
 
 // choose builds a CASE. There is one more result than conditions.
 func (b *binder) choose(at placed, conditions, results []*plan.Expr) *plan.Expr {
-	results = b.unify(at, cast.Unify, results)
+	// The types meet from ELSE onward, which decides when an integer literal gives way.
+	last := len(conditions)
+	results = b.unify(at, cast.Unify, slices.Concat(results[last:], results[:last]))
 	args := make([]*plan.Expr, 0, 2*len(conditions)+1)
 	for i, condition := range conditions {
-		args = append(args, condition, results[i])
+		args = append(args, condition, results[i+1])
 	}
-	return &plan.Expr{Op: plan.OpCase, Type: results[0].Type, Args: append(args, results[len(conditions)])}
+	return &plan.Expr{Op: plan.OpCase, Type: results[0].Type, Args: append(args, results[0])}
 }
 
 func (b *binder) coalesce(at placed, args ...*plan.Expr) *plan.Expr {

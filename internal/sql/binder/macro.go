@@ -16,8 +16,8 @@ import (
 type macro struct{ family, names, params, body, summary string }
 
 var macros = []macro{
-	{"Aggregates", "geomean geometric_mean", "x", "exp(avg(ln(x)))", "The geometric mean."},
-	{"Aggregates", "weighted_avg wavg", "x weight", "sum(x * weight) / sum(CASE WHEN x IS NOT NULL THEN weight ELSE 0 END)", "The weighted mean."},
+	{"Aggregate", "geomean geometric_mean", "x", "exp(avg(ln(x)))", "The geometric mean."},
+	{"Aggregate", "weighted_avg wavg", "x weight", "sum(x * weight) / sum(CASE WHEN x IS NOT NULL THEN weight ELSE 0 END)", "The weighted mean."},
 	{"Mathematics", "fdiv", "x y", "floor(x / y)", "The quotient, rounded down."},
 	{"Mathematics", "fmod", "x y", "x - y * floor(x / y)", "The remainder, with the sign of the divisor."},
 	{"Dates and times", "days_in_month", "date", "day(last_day(date))", "The number of days in the month."},
@@ -91,5 +91,5 @@ var syntaxDocs = []function.Doc{
 	{Family: "Utilities", Signature: "cast_to_type(x, y)", Summary: "x cast to the type of y."},
 	{Family: "Utilities", Signature: "current_schema()", Summary: "The session's schema. See also `current_database` and `current_user`."},
 	{Family: "Lists", Signature: "unnest(x)", Summary: "A row for each element of a list, or a column for each field of a struct. Takes `recursive` and `max_depth`."},
-	{Family: "Aggregates", Signature: "grouping(key, ...)", Summary: "A bit for each key, set where the row's grouping set lacks it. Also `grouping_id`."},
+	{Family: "Aggregate", Signature: "grouping(key, ...)", Summary: "A bit for each key, set where the row's grouping set lacks it. Also `grouping_id`."},
 }
