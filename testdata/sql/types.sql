@@ -102,3 +102,12 @@ no function matches
 SELECT 1::INTEGR;
 ---- error
 "integer"
+
+-- An integer literal gives way only to the types before it, counting from ELSE.
+SELECT typeof(CASE WHEN true THEN 1 WHEN false THEN 2::UTINYINT ELSE 3 END), typeof(CASE WHEN true THEN 1 WHEN false THEN 2 ELSE 3::UTINYINT END);
+----
+INTEGER|UTINYINT
+
+SELECT TIMESTAMPTZ '2021-01-31' - INTERVAL '14 months 3 days 4 hours', TIMESTAMP '2021-01-31' - INTERVAL '14 months 3 days 4 hours', epoch_ms(TIME '23:59:59.999999'), overlay('abcdef' PLACING '12' FROM 2 FOR -3);
+----
+2019-11-27 20:00:00+00|2019-11-26 20:00:00|86399999|a12def
