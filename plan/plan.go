@@ -39,6 +39,8 @@ type Settings struct {
 	TempDir            string
 	SpillLimit         int64
 	Analyze            bool
+	// Monitor is set by the node that runs the plan. It names whoever watches it, within that process.
+	Monitor string
 }
 
 // Processor is one operator on one node.
@@ -118,6 +120,8 @@ type Output struct {
 	// Witnesses also sends every stream some row, and some row with a NULL key if there is one.
 	// That tells each joiner of a NOT IN what it must know of the whole build side.
 	Witnesses bool
+	// Hot, unless nil, lists the keys of a ByHash that are too frequent for one node.
+	Hot *HotKeys
 	// Ordered keeps the order of the rows.
 	Ordered bool
 }

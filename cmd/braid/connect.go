@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/braid/braid/internal/client"
 	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/internal/remote"
 	"github.com/braid/braid/internal/sql/lexer"
 	"github.com/braid/braid/vector"
 )
 
 // connectFlags send the statements of braid sql to a server. Secrets come from the environment, where ps does not show them.
-type connectFlags struct{ remote client.Options }
+type connectFlags struct{ remote remote.Options }
 
 func (f *connectFlags) addConnectFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -52,7 +52,7 @@ func (f *sqlFlags) open(r *runner) (closeIt func() error, err error) {
 		return db.Close, nil
 	}
 	f.remote.Password, f.remote.Token = os.Getenv("BRAID_PASSWORD"), os.Getenv("BRAID_TOKEN")
-	if r.remote, err = client.Connect(context.Background(), f.remote); err != nil {
+	if r.remote, err = remote.Connect(context.Background(), f.remote); err != nil {
 		return nil, err
 	}
 	return r.remote.Close, nil

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/internal/cast"
-	"github.com/braid/braid/internal/client"
+	"github.com/braid/braid/internal/remote"
 	"github.com/braid/braid/vector"
 )
 
@@ -87,8 +87,8 @@ func (p *process) start() {
 
 func (p *process) signal(s syscall.Signal) { succeed(p.t, p.cmd.Process.Signal(s)) }
 
-func (p *process) session(use func(*client.Client) error) error {
-	c, err := client.Connect(context.Background(), client.Options{URL: "grpc://" + p.address})
+func (p *process) session(use func(*remote.Client) error) error {
+	c, err := remote.Connect(context.Background(), remote.Options{URL: "grpc://" + p.address})
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (p *process) session(use func(*client.Client) error) error {
 }
 
 // lastCell returns the first cell of the last batch.
-func lastCell(c *client.Client, sql string) (cell string, err error) {
+func lastCell(c *remote.Client, sql string) (cell string, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	result, err := c.Run(ctx, sql)
@@ -110,7 +110,7 @@ func lastCell(c *client.Client, sql string) (cell string, err error) {
 }
 
 func (p *process) ask(sql string) (cell string, err error) {
-	err = p.session(func(c *client.Client) (err error) {
+	err = p.session(func(c *remote.Client) (err error) {
 		cell, err = lastCell(c, sql)
 		return err
 	})
@@ -226,7 +226,7 @@ func TestSIGTERMDrains(t *testing.T) {
 	nodes := startProcesses(t)
 	leaving, rows := nodes[2], 0
 	leaving.expect(createShared, "30000")
-	succeed(t, leaving.session(func(c *client.Client) error {
+	succeed(t, leaving.session(func(c *remote.Client) error {
 		result, err := c.Run(t.Context(), "SELECT k, range FROM t, range(200)")
 		if err != nil {
 			return err
@@ -261,7 +261,7 @@ func TestSoak(t *testing.T) {
 		{joinShared, "29999"}, {"SELECT count(*) FROM (SELECT k % 1000 FROM t GROUP BY 1)", "1000"}, {"SELECT k FROM t ORDER BY k DESC LIMIT 1", "29999"},
 		{"CREATE TEMP TABLE own AS FROM t WHERE k < 100", "100"}, {"INSERT INTO own VALUES (100)", "1"}, {"SELECT sum(k) FROM own", "5050"},
 	}
-	round := func(c *client.Client) error {
+	round := func(c *remote.Client) error {
 		for _, step := range work {
 			if got, err := lastCell(c, step[0]); got != step[1] || err != nil {
 				return fmt.Errorf("%s: got %q and %v", step[0], got, err)

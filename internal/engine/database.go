@@ -67,6 +67,7 @@ type Database struct {
 	ready   chan struct{}
 
 	lastSession, lastStatement atomic.Int64
+	extensions  extensions
 
 	mu               sync.Mutex
 	closed, draining bool
@@ -242,6 +243,7 @@ func (db *Database) Close() error {
 	for _, store := range db.stores {
 		store.Close()
 	}
+	db.extensions.close()
 	db.pool.Trim()
 	return err
 }

@@ -41,6 +41,7 @@ func (x *execution) replanner(tree *ast.Query) func(context.Context) (*plan.Phys
 
 // run runs the query, and again if it has lost a node before its first row and can do without.
 func (r *Result) run(ctx context.Context, emit func(*vector.Batch) error) error {
+	defer watchCancel(ctx)()
 	const retries = 2
 	p, emitted := r.physical, false
 	for attempt := 0; ; attempt++ {

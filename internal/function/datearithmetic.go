@@ -27,7 +27,7 @@ func addDateArithmetic(l *library) {
 		}), swapped(double, interval, interval))
 	l.add("/", "Divides an interval.", rows2(interval, double, interval, func(c *state, p vector.Period, divisor float64) vector.Period {
 		if divisor == 0 {
-			c.fail("22012", "division by zero: an interval cannot be divided by 0")
+			c.fail(sqlerr.DivisionByZero, "division by zero: an interval cannot be divided by 0")
 		}
 		return c.scaled(p, func(x float64) float64 { return x / divisor })
 	}))
@@ -78,6 +78,10 @@ func (c *state) moved(kind vector.Kind, x int64, p vector.Period, sign int64) in
 	m, finite := momentOf(kind, x)
 	if !finite {
 		return int64(signOf(x)) * infiniteStamp
+	}
+	if p.Months != 0 && kind == vector.KindTimestampTZ && sign < 0 { // this undoes an addition, so the months go last
+		x, p = c.moved(kind, x, vector.Period{Days: p.Days, Micros: p.Micros}, sign), vector.Period{Months: p.Months}
+		m, _ = momentOf(kind, x)
 	}
 	if p.Months != 0 {
 		m = m.plusMonths(sign * int64(p.Months))

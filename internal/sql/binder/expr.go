@@ -86,11 +86,10 @@ func (b *binder) compound(e ast.Expr, s *scope) *plan.Expr {
 		}
 		return plan.Predicate(plan.OpIsNull, b.expr(e.X, s))
 	case *ast.Between:
-		args := b.unify(e, cast.UnifyCompared, []*plan.Expr{b.reusable(e.X, s, 2), b.expr(e.Low, s), b.expr(e.High, s)})
+		args := b.unify(e, cast.UnifyOrdered, []*plan.Expr{b.reusable(e.X, s, 2), b.expr(e.Low, s), b.expr(e.High, s)})
 		return plan.Predicate(plan.OpAnd, plan.Predicate(plan.OpGreaterEqual, args[0], args[1]), plan.Predicate(plan.OpLessEqual, args[0], args[2]))
 	case *ast.In:
-		args := append([]*plan.Expr{b.expr(e.X, s)}, b.exprs(s, b.unpack(e.List, s)...)...)
-		return plan.Predicate(plan.OpIn, b.unify(e, cast.UnifyCompared, args)...)
+		return b.in(e, s)
 	case *ast.Subquery:
 		return b.subquery(e, s)
 	case *ast.Case:
@@ -176,6 +175,10 @@ func (b *binder) binary(e *ast.Binary, left, right *plan.Expr) *plan.Expr {
 	}
 	name, negated := strings.CutPrefix(e.Op, "!")
 	switch name {
+	case "/":
+		if b.IntegerDivision {
+			name = "//"
+		}
 	case "~~":
 		name = "like"
 	case "~~*":
@@ -228,12 +231,14 @@ func (b *binder) caseExpr(e *ast.Case, s *scope) *plan.Expr {
 
 // choose builds a CASE. There is one more result than conditions.
 func (b *binder) choose(at placed, conditions, results []*plan.Expr) *plan.Expr {
-	results = b.unify(at, cast.Unify, results)
+	// The types meet from ELSE onward, which decides when an integer literal gives way.
+	last := len(conditions)
+	results = b.unify(at, cast.Unify, slices.Concat(results[last:], results[:last]))
 	args := make([]*plan.Expr, 0, 2*len(conditions)+1)
 	for i, condition := range conditions {
-		args = append(args, condition, results[i])
+		args = append(args, condition, results[i+1])
 	}
-	return &plan.Expr{Op: plan.OpCase, Type: results[0].Type, Args: append(args, results[len(conditions)])}
+	return &plan.Expr{Op: plan.OpCase, Type: results[0].Type, Args: append(args, results[0])}
 }
 
 func (b *binder) coalesce(at placed, args ...*plan.Expr) *plan.Expr {

@@ -9,8 +9,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	"github.com/apache/arrow-go/v18/arrow/util"
 
-	"github.com/braid/braid/internal/client"
 	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/internal/remote"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
@@ -59,7 +59,7 @@ func (s *Service) offer(call context.Context, d *flight.FlightDescriptor, start 
 	if err != nil {
 		return nil, j.end(err)
 	}
-	j.schema, j.rows = schemaOf(j.result.Fields, client.Mark(j.result)), 0
+	j.schema, j.rows = schemaOf(j.result.Fields, remote.Mark(j.result)), 0
 	if j.query = j.result.Pending(); !j.query && j.timer != nil {
 		j.timer.Stop() // a write that has taken effect must not look timed out
 	}

@@ -1,5 +1,5 @@
-// Package client owns the command line's side of Flight SQL: one session on a server, whose results come as vectors.
-package client
+// Package remote owns the command line's side of Flight SQL: one session on a server, whose results come as vectors.
+package remote
 
 import (
 	"context"
