@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,8 +15,17 @@ import (
 )
 
 func (x *execution) alter(s *ast.Alter) error {
-	if _, found := x.lookup(x.snapshot, s.Table); !found && s.IfExists {
+	if e, err := x.stored(s.Table, "", true); err != nil {
+		return at(err, s.Table)
+	} else if e != nil {
+		return at(x.renameStored(e, s), s.Table)
+	}
+	if entry, found := x.lookup(x.snapshot, s.Table); !found && s.IfExists {
 		return nil
+	} else if found && s.Action == ast.RenameTable {
+		if err := cmp.Or(x.allowTable(entry.Name, true), x.allowTable(catalog.Name{Schema: entry.Schema, Name: s.NewName}, true)); err != nil {
+			return at(err, s.Table)
+		}
 	}
 	if s.Action == ast.RenameTable {
 		return at(x.rename(s), s.Table)

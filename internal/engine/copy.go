@@ -2,11 +2,8 @@ package engine
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/braid/braid/internal/format/parquet"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/lower"
 	"github.com/braid/braid/sqlerr"
@@ -14,30 +11,30 @@ import (
 )
 
 // copyFile evaluates the path and the options of a COPY, and checks the format.
-func (x *execution) copyFile(pathExpr ast.Expr, written []ast.Option) (string, map[string]vector.Value, error) {
+func (x *execution) copyFile(pathExpr ast.Expr, written []ast.Option) (_, format string, _ map[string]vector.Value, _ error) {
 	file, err := x.binder.Constant(pathExpr)
 	if err != nil {
-		return "", nil, err
+		return "", "", nil, err
 	}
 	if file.Null || file.Type.Kind != vector.KindVarchar {
-		return "", nil, at(sqlerr.New(sqlerr.TypeMismatch, "the path of COPY must be a string"), pathExpr)
+		return "", "", nil, at(sqlerr.New(sqlerr.TypeMismatch, "the path of COPY must be a string"), pathExpr)
 	}
 	options := map[string]vector.Value{}
 	for _, o := range written {
 		if options[strings.ToLower(o.Name)], err = x.binder.Constant(o.Value); err != nil {
-			return "", nil, err
+			return "", "", nil, err
 		}
 	}
-	if format := cmp.Or(strings.ToLower(options["format"].Text), formatOf(file.Text), "csv"); format != "parquet" {
-		return "", nil, at(sqlerr.New(sqlerr.FeatureNotSupported,
-			"COPY with the format %s is not supported; name a .parquet file, or say (FORMAT parquet)", strings.ToUpper(format)), pathExpr)
+	format = cmp.Or(strings.ToLower(options["format"].Text), formatOf(file.Text), "csv")
+	if _, known := fileFormats[format]; !known {
+		return "", "", nil, at(sqlerr.Unsupported("COPY with the format %s", strings.ToUpper(format)), pathExpr)
 	}
 	delete(options, "format")
-	return file.Text, options, nil
+	return file.Text, format, options, nil
 }
 
 func (x *execution) copyTo(s *ast.CopyTo) (records int64, err error) {
-	file, options, err := x.copyFile(s.Path, s.Options)
+	file, format, options, err := x.copyFile(s.Path, s.Options)
 	if err != nil {
 		return 0, err
 	}
@@ -45,7 +42,14 @@ func (x *execution) copyTo(s *ast.CopyTo) (records int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	sink, err := parquet.NewSinkSpec(file, distinctFields(q.Result, nil), options)
+	if fileFormats[format].sink == nil {
+		return 0, at(sqlerr.Unsupported("writing %s files", strings.ToUpper(format)), s.Path)
+	} else if err := x.allowPaths(true, file); err != nil {
+		return 0, at(err, s.Path)
+	} else if _, partitioned := options["partition_by"]; partitioned {
+		return x.copyPartitions(q, file, format, options)
+	}
+	sink, err := fileFormats[format].sink(file, distinctFields(q.Result, nil), options)
 	if err != nil {
 		return 0, at(err, s.Path)
 	}
@@ -59,13 +63,15 @@ func (x *execution) copyTo(s *ast.CopyTo) (records int64, err error) {
 }
 
 func (x *execution) copyFrom(s *ast.CopyFrom) (int64, error) {
-	_, options, err := x.copyFile(s.Path, s.Options)
+	_, format, options, err := x.copyFile(s.Path, s.Options)
 	if err != nil {
 		return 0, err
 	}
-	if len(options) > 0 {
-		return 0, at(sqlerr.Unsupported("the option %s of COPY FROM", slices.Min(slices.Collect(maps.Keys(options)))), s.Path)
+	read := &ast.Call{Offset: ast.Offset(s.Path.Pos()), Name: "read_" + format, Args: []ast.Expr{s.Path}, Names: []string{""}}
+	for _, o := range s.Options {
+		if _, kept := options[strings.ToLower(o.Name)]; kept {
+			read.Args, read.Names = append(read.Args, o.Value), append(read.Names, strings.ToLower(o.Name))
+		}
 	}
-	read := &ast.Call{Offset: ast.Offset(s.Path.Pos()), Name: "read_parquet", Args: []ast.Expr{s.Path}}
 	return x.insert(&ast.Insert{Source: s.Source, Table: s.Table, Columns: s.Columns, Query: ast.SelectAll(&ast.TableFunction{Call: read})})
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func (x *execution) createTable(s *ast.CreateTable) (rows int64, err error) {
 		return x.createProvided(s, registered)
 	}
 	if clause := storageClause(s); clause != "" {
-		return 0, at(sqlerr.Unsupported("%s for an in-memory table", clause), s.Name)
+		return 0, at(sqlerr.New(sqlerr.FeatureNotSupported, "%s is not supported for an in-memory table; it needs a warehouse", clause), s.Name)
 	}
 	name, err := x.newName(s.Create)
 	if err != nil {
@@ -195,6 +196,22 @@ func (x *execution) createSchema(s *ast.CreateSchema) error {
 	}
 	if s.OrReplace || s.Temporary {
 		return at(sqlerr.Unsupported("CREATE SCHEMA with OR REPLACE or TEMPORARY"), s.Name)
+	}
+	if err := x.allow(Access{Schema: name, Write: true}); err != nil {
+		return at(err, s.Name)
+	}
+	if x.db.warehouse != nil && !strings.EqualFold(name, informationSchema) {
+		spelled, exists := x.findSchema(name)
+		if exists && !s.IfNotExists {
+			return at(sqlerr.New(sqlerr.DuplicateObject, "the schema %q already exists", name), s.Name)
+		}
+		c, err := x.db.warehouse.Catalog(x.ctx, "")
+		if name = cmp.Or(spelled, name); err == nil {
+			err = c.CreateNamespace(x.ctx, name)
+		}
+		if err != nil {
+			return at(err, s.Name)
+		}
 	}
 	return x.db.catalog.Commit(func(change *catalog.Change) error {
 		if _, exists := change.Schema(name); !exists && !strings.EqualFold(name, informationSchema) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -78,7 +79,7 @@ func (x *execution) introspect(q *ast.Query) (logical.Table, error) {
 		return x.describe(body)
 	case *ast.Show:
 		table, err := x.show(body)
-		return table, at(err, body)
+		return table, at(cmp.Or(err, x.listingError), body)
 	}
 	return nil, nil
 }
@@ -86,8 +87,12 @@ func (x *execution) introspect(q *ast.Query) (logical.Table, error) {
 func (x *execution) describe(s *ast.Describe) (logical.Table, error) {
 	d := &catalog.Definition{}
 	if s.Table != nil {
-		if entry, _ := x.lookup(x.snapshot, *s.Table); entry.Table != nil {
+		if entry, _ := x.lookup(x.snapshot, *s.Table); entry.Table != nil && x.allowTable(entry.Name, false) == nil {
 			d = entry.Table.Definition
+		}
+		if e, err := x.stored(*s.Table, "", false); err == nil && e != nil && !e.IsView {
+			stored, _ := e.Table.Definition() // without columns, binding tells what is wrong
+			d = memoryDefinition(stored)
 		}
 	}
 	if d.Columns == nil {
@@ -144,14 +149,14 @@ func (x *execution) showTables(schema string) (logical.Table, error) {
 	schemas := []string{x.session.temp, x.settings.schema}
 	if schema != "" {
 		resolved, err := x.schemaOf(ast.Name{Schema: schema})
-		if _, exists := x.snapshot.Schema(resolved); err != nil || !exists && resolved != x.session.temp {
+		if _, exists := x.findSchema(resolved); err != nil || !exists && resolved != x.session.temp {
 			return nil, x.noSchema(schema)
 		}
 		schemas = []string{resolved}
 	}
 	var names []string
 	for _, schema := range schemas {
-		for _, entry := range x.snapshot.Entries(schema) {
+		for _, entry := range x.readableEntries(schema) {
 			names = append(names, entry.Name.Name)
 		}
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/braid/braid/internal/catalog"
@@ -12,18 +13,41 @@ func (x *execution) drop(s *ast.Drop) error {
 	dropOne := x.dropEntry
 	switch s.Kind {
 	case "branch":
-		return sqlerr.Unsupported("DROP BRANCH").At(s.Start)
+		return at(x.dropBranch(s), s.Names[0])
 	case "schema":
 		dropOne = x.dropSchema
 	}
+	var inMemory []ast.Name
+	for _, n := range s.Names {
+		if dropped, err := x.dropFromWarehouse(s, n); err != nil {
+			return at(err, n)
+		} else if !dropped {
+			inMemory = append(inMemory, n)
+		}
+	}
 	return x.db.catalog.Commit(func(change *catalog.Change) error {
-		for _, n := range s.Names {
+		for _, n := range inMemory {
 			if err := dropOne(change, s, n); err != nil {
 				return at(err, n)
 			}
 		}
 		return nil
 	})
+}
+
+// dropFromWarehouse also asks the access hook about a name in memory.
+func (x *execution) dropFromWarehouse(s *ast.Drop, n ast.Name) (dropped bool, err error) {
+	if s.Kind == "schema" {
+		return x.dropStoredSchema(s, n)
+	}
+	e, err := x.stored(n, "", true)
+	switch {
+	case err != nil || e == nil:
+		return false, cmp.Or(err, x.allowAll(n))
+	case e.Kind() != s.Kind:
+		return false, sqlerr.New(sqlerr.TypeMismatch, "%q is a %s; use DROP %s", n.Name, e.Kind(), strings.ToUpper(e.Kind()))
+	}
+	return true, x.dropStored(e)
 }
 
 func (x *execution) dropEntry(change *catalog.Change, s *ast.Drop, n ast.Name) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/binder"
+	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/sqlerr"
 )
 
@@ -21,8 +22,12 @@ type execution struct {
 	binder   binder.Binder
 	script   string
 
-	explanation *explanation // nil unless the statement is under EXPLAIN
-	listingView bool         // it binds a view only to list its columns
+	explanation  *explanation // nil unless the statement is under EXPLAIN
+	listingView  bool         // it binds a view only to list its columns
+	readsResults bool         // its own result is then not stored
+
+	loaded       map[storedKey]*warehouse.Entry
+	listingError error // why a listing of the warehouse is incomplete
 }
 
 func (x *execution) run(stmt Statement, args Args) (*Result, error) {
@@ -68,6 +73,9 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 	case *ast.CopyFrom:
 		return counted(x.copyFrom(s))
 	case *ast.CreateTable:
+		if x.goesToWarehouse(s.Create) {
+			return x.createStored(s)
+		}
 		rows, err := x.createTable(s)
 		if s.Query == nil {
 			return done(err)
@@ -97,11 +105,11 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 		if s.Table == nil {
 			return done(nil) // statistics are always fresh, and unused rows are freed at once
 		}
-		return nil, at(sqlerr.Unsupported("VACUUM TABLE"), s.Table)
+		return x.vacuum(s)
 	case *ast.Transaction:
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s is not supported; each statement is a transaction of its own", strings.ToUpper(s.Kind)).At(s.Start)
 	case *ast.CreateBranch:
-		return nil, sqlerr.Unsupported("CREATE BRANCH").At(s.Start)
+		return done(at(x.createBranch(s), s.Name))
 	}
 	return nil, sqlerr.Unsupported("this statement").At(tree.Origin().Start)
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"context"
 	"maps"
 	"path"
 	"slices"
@@ -10,6 +12,8 @@ import (
 	"github.com/braid/braid/internal/format/parquet"
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/internal/warehouse"
+	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
@@ -31,15 +35,58 @@ func formatOf(file string) string {
 	return formatsByExtension[path.Ext(file)]
 }
 
+// fileFormat is what the engine can do with a kind of file. Any of it may be nil.
+type fileFormat struct {
+	open func(ctx context.Context, patterns []string, options map[string]vector.Value) (logical.Table, error)
+	sink func(path string, fields []vector.Field, options map[string]vector.Value) (plan.SinkSpec, error)
+	// create makes the files of PARTITION_BY. The Writers know Parquet themselves.
+	create warehouse.CreateRowFile
+}
+
+var fileFormats = map[string]fileFormat{
+	"parquet": {open: opener(parquet.Open), sink: parquet.NewSinkSpec},
+}
+
+func init() {
+	for name, format := range fileFormats {
+		warehouse.RegisterFormat(name, format.create)
+	}
+}
+
+func opener[T logical.Table](open func(context.Context, []string, map[string]vector.Value) (T, error)) func(context.Context, []string, map[string]vector.Value) (logical.Table, error) {
+	return func(ctx context.Context, patterns []string, options map[string]vector.Value) (logical.Table, error) {
+		return open(ctx, patterns, options)
+	}
+}
+
 func (x *execution) openFiles(format string, patterns []string, options map[string]vector.Value) (logical.Table, error) {
-	if format != "parquet" {
+	if format == "iceberg" {
+		return x.scanIceberg(patterns, options)
+	}
+	if fileFormats[format].open == nil {
 		return nil, sqlerr.Unsupported("reading %s files", strings.ToUpper(format))
 	}
-	table, err := parquet.Open(x.ctx, patterns, options)
+	patterns, err := x.allowedFiles(patterns)
 	if err != nil {
 		return nil, err
 	}
-	return table, nil
+	return fileFormats[format].open(x.ctx, patterns, options)
+}
+
+func (x *execution) scanIceberg(paths []string, options map[string]vector.Value) (logical.Table, error) {
+	if warehouse.Iceberg.Scan == nil {
+		return nil, warehouse.ErrNoIceberg()
+	} else if len(paths) != 1 {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "iceberg_scan reads one table")
+	} else if err := x.allowPaths(false, paths...); err != nil {
+		return nil, err
+	}
+	table, err := warehouse.Iceberg.Scan(x.ctx, paths[0], options)
+	if err != nil || !x.guarded() {
+		return table, err
+	}
+	files, err := table.(warehouse.Lister).Files()
+	return table, cmp.Or(err, x.allowPaths(false, files...))
 }
 
 // TableFunction serves the functions in FROM whose arguments are constants.
@@ -49,6 +96,9 @@ func (x *execution) TableFunction(name string, args []vector.Value, options map[
 			return nil, sqlerr.New(sqlerr.UndefinedFunction, "%s takes no named arguments", name)
 		}
 		return catalog.Series(name, args)
+	}
+	if name == "query_result" || name == "last_query_id" {
+		return x.storedResult(name, args)
 	}
 	format, found := formatsByFunction[name]
 	if !found {

@@ -22,7 +22,8 @@ func (x *execution) informationTable(name string) (logical.Table, error) {
 	if list == nil {
 		return nil, sqlerr.New(sqlerr.UndefinedTable, "%s has no table %q%s", informationSchema, name, suggest.Hint(name, slices.Collect(maps.Keys(tables))))
 	}
-	return list().table(strings.ToLower(name)), nil
+	table := list().table(strings.ToLower(name))
+	return table, x.listingError
 }
 
 // visibleEntry is a table or a view, under the names that a user knows its database and schema by.
@@ -31,13 +32,20 @@ type visibleEntry struct {
 	database, schema string
 }
 
+// readableEntries lists what a schema has in memory and in the warehouse, but for what the access hook refuses.
+func (x *execution) readableEntries(schema string) []catalog.Entry {
+	return slices.DeleteFunc(slices.Concat(x.snapshot.Entries(schema), x.storedEntries(schema)), func(e catalog.Entry) bool {
+		return x.allowTable(e.Name, false) != nil
+	})
+}
+
 func (x *execution) visibleEntries() (visible []visibleEntry) {
 	for _, schema := range x.schemas() {
-		for _, entry := range x.snapshot.Entries(schema) {
+		for _, entry := range x.readableEntries(schema) {
 			visible = append(visible, visibleEntry{entry, databaseName, schema})
 		}
 	}
-	for _, entry := range x.snapshot.Entries(x.session.temp) {
+	for _, entry := range x.readableEntries(x.session.temp) {
 		visible = append(visible, visibleEntry{entry, tempName, catalog.DefaultSchema})
 	}
 	return visible
@@ -48,7 +56,7 @@ func (x *execution) columnsOf(entry catalog.Entry) []catalog.Column {
 	if entry.Table != nil {
 		return entry.Table.Definition.Columns
 	}
-	if x.listingView {
+	if x.listingView || entry.View.Query == nil {
 		return nil
 	}
 	inner := x.inside(entry)

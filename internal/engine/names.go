@@ -51,7 +51,14 @@ func (x *execution) searched(n ast.Name) ([]string, error) {
 
 // schemas lists the schemas that are not temporary.
 func (x *execution) schemas() []string {
-	return slices.DeleteFunc(x.snapshot.Schemas(), func(name string) bool { return strings.HasPrefix(name, tempPrefix) })
+	schemas := slices.DeleteFunc(x.snapshot.Schemas(), func(name string) bool { return strings.HasPrefix(name, tempPrefix) })
+	if x.db.warehouse != nil {
+		namespaces, err := x.db.warehouse.Namespaces(x.ctx)
+		x.listingError = cmp.Or(x.listingError, err)
+		schemas = append(schemas, slices.DeleteFunc(namespaces, func(name string) bool { _, known := x.snapshot.Schema(name); return known })...)
+		slices.Sort(schemas)
+	}
+	return schemas
 }
 
 func (x *execution) noSchema(name string) error {
@@ -70,6 +77,9 @@ func (x *execution) lookup(s *catalog.Snapshot, n ast.Name) (catalog.Entry, bool
 
 // notFound says why lookup found nothing. The kind is "table" or "view".
 func (x *execution) notFound(kind string, n ast.Name) error {
+	if schema, stored := x.storedSchema(n); stored {
+		n.Catalog, n.Schema = "", schema
+	}
 	schemas, err := x.searched(n)
 	if err != nil {
 		return err
@@ -86,7 +96,7 @@ func (x *execution) notFound(kind string, n ast.Name) error {
 		}
 	}
 	if last := schemas[len(schemas)-1]; last != x.session.temp {
-		if _, exists := x.snapshot.Schema(last); !exists {
+		if _, exists := x.findSchema(last); !exists {
 			return x.noSchema(last)
 		}
 	}
@@ -95,12 +105,20 @@ func (x *execution) notFound(kind string, n ast.Name) error {
 
 // Relation finds a table, a view or a file.
 func (x *execution) Relation(parts []string, version *binder.Version) (binder.Relation, error) {
-	if version != nil {
-		return binder.Relation{}, sqlerr.Unsupported("AT %s", strings.ToUpper(version.Kind))
-	}
 	padded := append(make([]string, max(0, 3-len(parts)), 3), parts...)
 	n := ast.Name{Catalog: padded[0], Schema: padded[1], Name: padded[2]}
+	if x.db.warehouse != nil && formatOf(n.Name) == "" {
+		if r, found, err := x.storedRelation(n, version); found || err != nil {
+			return r, err
+		}
+	}
+	if version != nil {
+		return binder.Relation{}, sqlerr.Unsupported("AT %s for anything but a warehouse table", strings.ToUpper(version.Kind))
+	}
 	if entry, found := x.lookup(x.snapshot, n); found {
+		if err := x.allowTable(entry.Name, false); err != nil {
+			return binder.Relation{}, err
+		}
 		if entry.View == nil {
 			return relationOf(entry.Table), nil
 		}
@@ -142,5 +160,9 @@ func (x *execution) newName(c ast.Create) (catalog.Name, error) {
 		}
 		schema = x.session.temp
 	}
-	return catalog.Name{Schema: cmp.Or(schema, x.settings.schema), Name: c.Name.Name}, at(err, c.Name)
+	name := catalog.Name{Schema: cmp.Or(schema, x.settings.schema), Name: c.Name.Name}
+	if err == nil {
+		err = x.allowTable(name, true)
+	}
+	return name, at(err, c.Name)
 }

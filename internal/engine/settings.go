@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/catalog"
@@ -23,9 +25,15 @@ type settings struct {
 	optimizerOff, forceSpill       bool
 	hashSeed                       uint64
 	fixedSeed                      bool
+
+	rings, leafColumns, fileRecords int // 0 is the default
+	fileSize                        int64
+	orphanAge                       time.Duration
+	resultsLocation, lastQueryID    string
+	access                          AccessHook
 }
 
-var defaultSettings = settings{schema: catalog.DefaultSchema, joinDistribution: "auto", joinStrategy: "auto"}
+var defaultSettings = settings{schema: catalog.DefaultSchema, joinDistribution: "auto", joinStrategy: "auto", orphanAge: 24 * time.Hour}
 
 // A setter applies a setting's value, which is "" for the default. It runs under the session's lock.
 type setter func(x *execution, s *settings, value string) error
@@ -49,6 +57,30 @@ var setters = map[string]setter{
 	"force_spill": func(_ *execution, s *settings, value string) (err error) {
 		s.forceSpill, err = parseSwitch(value, false)
 		return err
+	},
+	"ring_count": func(_ *execution, s *settings, value string) error {
+		if err := setNumber(&s.rings, value, 4096); err != nil || s.rings&(s.rings-1) == 0 {
+			return err
+		}
+		return sqlerr.New(sqlerr.InvalidParameter, "%s is not a power of two", value)
+	},
+	"max_leaf_columns": func(_ *execution, s *settings, value string) error {
+		return setNumber(&s.leafColumns, value, math.MaxInt32)
+	},
+	"max_file_records": func(_ *execution, s *settings, value string) error {
+		return setNumber(&s.fileRecords, value, math.MaxInt)
+	},
+	"target_file_size": func(_ *execution, s *settings, value string) (err error) {
+		s.fileSize, err = ParseSize(cmp.Or(value, "256MiB"))
+		return err
+	},
+	"vacuum_min_age": func(_ *execution, s *settings, value string) (err error) {
+		s.orphanAge, err = parseAge(cmp.Or(value, "1 day"))
+		return err
+	},
+	"results_location": func(_ *execution, s *settings, value string) error {
+		s.resultsLocation = value
+		return nil
 	},
 	"hash_seed": setHashSeed, "memory_limit": setMemoryLimit, "temp_directory": setTempDirectory, "schema": setSchema,
 
@@ -86,6 +118,11 @@ func (x *execution) set(s *ast.Set) error {
 	}
 	if setters[name] == nil {
 		return nil
+	}
+	if name == "temp_directory" && value != "" {
+		if err := x.allowPaths(true, value); err != nil {
+			return at(err, s)
+		}
 	}
 	return at(x.apply(name, value), s)
 }
@@ -184,7 +221,7 @@ func setSchema(x *execution, s *settings, value string) error {
 		value = catalog.DefaultSchema
 	}
 	var exists bool
-	if s.schema, exists = x.snapshot.Schema(value); !exists {
+	if s.schema, exists = x.findSchema(value); !exists {
 		return x.noSchema(value)
 	}
 	return nil

@@ -3,10 +3,15 @@ package engine
 import (
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/sqlerr"
 )
 
 func (x *execution) createView(s *ast.CreateView) error {
+	if x.goesToWarehouse(s.Create) {
+		return x.createStoredView(s)
+	}
 	name, err := x.newName(s.Create)
 	if err != nil {
 		return err
@@ -14,19 +19,26 @@ func (x *execution) createView(s *ast.CreateView) error {
 	if free, err := x.mayCreate(x.snapshot, s.Create, name, "view"); !free {
 		return err
 	}
-	q, err := x.inside(catalog.Entry{Name: name}).binder.Query(s.Query)
-	if err != nil {
+	if _, err := x.bindView(s, name); err != nil {
 		return err
-	}
-	if len(s.Columns) > len(q.Result) {
-		return at(sqlerr.New(sqlerr.Syntax, "the view names %d columns, but its query gives only %d", len(s.Columns), len(q.Result)), s.Name)
 	}
 	_, err = x.publish(s.Create, catalog.Entry{Name: name, View: &catalog.View{Query: s.Query, Text: s.Text, Columns: s.Columns}})
 	return err
 }
 
+func (x *execution) bindView(s *ast.CreateView, name catalog.Name) (*logical.Query, error) {
+	q, err := x.inside(catalog.Entry{Name: name}).binder.Query(s.Query)
+	if err == nil && len(s.Columns) > len(q.Result) {
+		err = at(sqlerr.New(sqlerr.Syntax, "the view names %d columns, but its query gives only %d", len(s.Columns), len(q.Result)), s.Name)
+	}
+	return q, err
+}
+
 // inside returns the catalog in which the names of a view are found: its own schema comes first.
 func (x *execution) inside(view catalog.Entry) *execution {
+	if x.loaded == nil && x.db.warehouse != nil { // the copy shares it
+		x.loaded = map[storedKey]*warehouse.Entry{}
+	}
 	inner := *x
 	if inner.binder.Catalog = &inner; view.Schema != x.session.temp {
 		inner.settings.schema = view.Schema

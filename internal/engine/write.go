@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/binder"
@@ -11,6 +13,9 @@ import (
 
 // writable finds the table that a statement changes.
 func (x *execution) writable(n ast.Name) (catalog.Entry, error) {
+	if e, err := x.stored(n, "", true); e != nil || err != nil {
+		return catalog.Entry{}, at(cmp.Or[error](err, sqlerr.Unsupported("UPDATE or DELETE in the warehouse")), n)
+	}
 	entry, found := x.lookup(x.snapshot, n)
 	switch {
 	case !found:
@@ -20,7 +25,7 @@ func (x *execution) writable(n ast.Name) (catalog.Entry, error) {
 	case entry.Table.Borrowed:
 		return entry, at(sqlerr.New(sqlerr.FeatureNotSupported, "%q was registered by the program, and this statement cannot change it; copy it with CREATE TABLE AS", n.Name), n)
 	}
-	return entry, nil
+	return entry, at(x.allowTable(entry.Name, true), n)
 }
 
 // exclusively runs change with the newest version of a table, which no other statement replaces meanwhile.
@@ -59,8 +64,13 @@ func (x *execution) stage(q *logical.Query, t *catalog.Table, mode catalog.Mode,
 
 // insert stages its rows without the table's lock, so several run at once.
 func (x *execution) insert(s *ast.Insert) (rows int64, err error) {
+	if e, err := x.stored(s.Table, s.Branch, true); err != nil {
+		return 0, at(err, s.Table)
+	} else if e != nil {
+		return x.insertStored(s, e)
+	}
 	if s.Branch != "" {
-		return 0, at(sqlerr.Unsupported("AT BRANCH"), s.Table)
+		return 0, at(sqlerr.Unsupported("AT BRANCH for anything but a warehouse table"), s.Table)
 	}
 	if entry, _ := x.lookup(x.snapshot, s.Table); writableProvider(entry.Table) != nil {
 		return x.insertProvided(s, entry.Table)
@@ -126,6 +136,9 @@ func (x *execution) rewrite(target *ast.TableName, mode catalog.Mode, bind func(
 		return 0, at(sqlerr.Unsupported("AT in UPDATE or DELETE"), target)
 	}
 	entry, err := x.writable(target.Name)
+	if err == nil {
+		err = x.allowTable(entry.Name, false)
+	}
 	if err != nil {
 		return 0, err
 	}

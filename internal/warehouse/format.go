@@ -169,6 +169,8 @@ type Layout struct {
 	Metas     []parquet.FieldMeta // nil, or one for each field; the Writers enforce Required
 	Partition []PartitionField
 	Describer Describer // may be nil
+	// FilePrefix begins the name of each file. It may be empty.
+	FilePrefix string
 }
 
 // Describer is plain data, registered with gob, that runs on the writing node. It is safe for concurrent use.

@@ -1,0 +1,70 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// FileWrite says how a query's rows reach files. Its expressions are over the query's result.
+type FileWrite struct {
+	Writer, Committer plan.SinkSpec
+	// Columns are stored. The Writer gets them, then Partition, then Ring.
+	Columns, Partition []*plan.Expr
+	Ring               *plan.Expr         // of DISTRIBUTE BY, or nil
+	Sort               []plan.ColumnOrder // of each file, by positions in Columns
+	Strategy           string             // "hash", "roundrobin", "striped", "single", or "" for the best
+}
+
+// WriteFiles returns a plan in which Writers make files, and a committer on the gateway takes their reports.
+//
+//	rows ─ keys ═ router ═▶ Sorter (keys, order) ─ Writer ═▶ committer
+func WriteFiles(q *logical.Query, w FileWrite, o Options) (*plan.PhysicalPlan, error) {
+	l := newLowering(o)
+	s, err := l.result(q)
+	if err != nil {
+		return nil, err
+	}
+	exprs := slices.Concat(w.Columns, w.Partition)
+	if w.Ring != nil {
+		exprs = append(exprs, w.Ring)
+	}
+	var keys []int
+	var ordering []plan.ColumnOrder
+	for key := len(w.Columns); key < len(exprs); key++ {
+		keys, ordering = append(keys, key), append(ordering, plan.ColumnOrder{Column: key})
+	}
+	if ordering = append(ordering, w.Sort...); w.Strategy != "single" || len(ordering) > 0 {
+		s.Ordering, s.Sorted = nil, false // no merge will need it
+	}
+	s = l.plan.Project(s, exprs)
+	switch nodes := len(o.Nodes); {
+	case w.Strategy == "single":
+		s = l.plan.Gather(s)
+	case nodes == 1:
+	case w.Ring != nil:
+		s = l.plan.AddRouted(s, plan.Output{Kind: plan.ByHash, Columns: keys[len(keys)-1:]}, plan.Noop{}, s.Types)
+	case w.Strategy == "striped":
+	case w.Strategy != "roundrobin" && len(keys) > 0:
+		s = l.plan.AddRouted(s, plan.Output{Kind: plan.ByHash, Columns: keys}, plan.Noop{}, s.Types)
+	case w.Strategy == "roundrobin" || len(s.Routers) < nodes:
+		s = l.plan.AddRouted(s, plan.Output{Kind: plan.RoundRobin}, plan.Noop{}, s.Types)
+	}
+	if len(ordering) > 0 {
+		s = l.plan.AddSort(s, ordering, -1)
+	}
+	_, types := reportOf(w.Writer)
+	s = l.plan.AddInPlace(s, plan.Writer{Sink: w.Writer}, types)
+	names, types := reportOf(w.Committer)
+	l.plan.Finalize(l.plan.AddInPlace(l.plan.Gather(s), plan.Writer{Sink: w.Committer}, types), names)
+	return l.plan, nil
+}
+
+func reportOf(sink plan.SinkSpec) (names []string, types []vector.Type) {
+	for _, field := range sink.Report() {
+		names, types = append(names, field.Name), append(types, field.Type)
+	}
+	return names, types
+}

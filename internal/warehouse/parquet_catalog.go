@@ -1,0 +1,183 @@
+package warehouse
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/sqlerr"
+)
+
+// parquetCatalog keeps Parquet tables, and views, in a local folder. Case does not matter in the names of either.
+//
+//	root/_manifests/namespace/name/0000000001.json
+//	root/namespace/name/key=value/….parquet
+type parquetCatalog struct{ root string }
+
+func folderName(name string) string { return shortened(escape(strings.ToLower(name))) }
+
+func (c parquetCatalog) namespace(name string) string {
+	return filepath.Join(c.root, "_manifests", escape(name))
+}
+
+func (c parquetCatalog) log(name Name) manifestLog {
+	return manifestLog(filepath.Join(c.namespace(name.Namespace), folderName(name.Name)))
+}
+
+// location is the one that the definition gives, or else one that moves with the warehouse.
+func (c parquetCatalog) location(name Name, d *Definition) string {
+	if d.Location != "" {
+		return d.Location
+	}
+	return join(filepath.ToSlash(c.root), folderName(name.Namespace)+"/"+folderName(name.Name))
+}
+
+func subfolders(folder string) (names []string, err error) {
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, ioError("list", folder, err)
+}
+
+func (c parquetCatalog) Namespaces(context.Context) (namespaces []string, err error) {
+	folders, err := subfolders(c.namespace(""))
+	for _, folder := range folders {
+		if name, err := url.PathUnescape(folder); err == nil {
+			namespaces = append(namespaces, name)
+		}
+	}
+	return namespaces, err
+}
+
+func (c parquetCatalog) CreateNamespace(_ context.Context, namespace string) error {
+	return ioError("create", c.namespace(namespace), os.MkdirAll(c.namespace(namespace), 0o777))
+}
+
+func (c parquetCatalog) DropNamespace(ctx context.Context, namespace string) error {
+	tables, views, err := c.List(ctx, namespace)
+	if err != nil {
+		return err
+	}
+	if left := slices.Concat(tables, views); len(left) > 0 {
+		return sqlerr.New(sqlerr.DependentObjects, "the schema %q still holds %q", namespace, left[0])
+	}
+	return ioError("remove", c.namespace(namespace), os.RemoveAll(c.namespace(namespace)))
+}
+
+func (c parquetCatalog) List(_ context.Context, namespace string) (tables, views []string, err error) {
+	folders, err := subfolders(c.namespace(namespace))
+	for _, folder := range folders {
+		switch m, err := manifestLog(filepath.Join(c.namespace(namespace), folder)).head(); {
+		case err != nil:
+			return nil, nil, err
+		case m.Table != nil:
+			tables = append(tables, m.Name)
+		case m.View != nil:
+			views = append(views, m.Name)
+		}
+	}
+	return tables, views, err
+}
+
+func missing(kind string, name Name) error {
+	return sqlerr.New(sqlerr.UndefinedTable, "cannot find the %s %s: %w", kind, name, ErrNotFound)
+}
+
+func taken(name Name) error {
+	return sqlerr.New(sqlerr.DuplicateObject, "cannot create %s: %w", name, ErrExists)
+}
+
+func errNoBranches() error { return sqlerr.Unsupported("a branch or tag of a Parquet table") }
+
+func (c parquetCatalog) Load(_ context.Context, name Name, _ string) (Table, error) {
+	m, err := c.log(name).head()
+	if err != nil {
+		return nil, err
+	}
+	if m.Table == nil {
+		return nil, missing("table", name)
+	}
+	return &parquetTable{c, name, m}, nil
+}
+
+func (c parquetCatalog) Create(_ context.Context, name Name, d Definition, replace bool) (Commit, error) {
+	if d.Branch != "" {
+		return nil, errNoBranches()
+	}
+	created := &manifest{Name: name.Name, Table: &d, ID: rand.Text()}
+	return &parquetCommit{&parquetTable{c, name, created}, func(head *manifest) (manifest, error) {
+		if head.View != nil || head.Table != nil && !replace {
+			return manifest{}, taken(name)
+		}
+		return *created, nil
+	}}, nil
+}
+
+func (c parquetCatalog) Drop(ctx context.Context, name Name) error {
+	t := &parquetTable{catalog: c, name: name}
+	err := c.log(name).commit(ctx, func(head *manifest) (manifest, error) {
+		if t.manifest = head; head.Table == nil {
+			return manifest{}, missing("table", name)
+		}
+		return manifest{}, nil
+	})
+	if err != nil {
+		return err
+	}
+	history, err := c.log(name).history(t.manifest)
+	if err == nil {
+		_, err = t.expire(ctx, history, nil)
+	}
+	return err
+}
+
+func (parquetCatalog) Rename(context.Context, Name, Name) error {
+	return sqlerr.Unsupported("renaming a Parquet table")
+}
+
+func (c parquetCatalog) LoadView(_ context.Context, name Name) (View, error) {
+	m, err := c.log(name).head()
+	if err != nil {
+		return View{}, err
+	}
+	if m.View == nil {
+		return View{}, missing("view", name)
+	}
+	return *m.View, nil
+}
+
+func (c parquetCatalog) CreateView(ctx context.Context, name Name, view View, replace bool) error {
+	return c.log(name).commit(ctx, func(head *manifest) (manifest, error) {
+		if head.Table != nil || head.View != nil && !replace {
+			return manifest{}, taken(name)
+		}
+		return manifest{Name: name.Name, View: &view}, nil
+	})
+}
+
+func (c parquetCatalog) DropView(ctx context.Context, name Name) error {
+	return c.log(name).commit(ctx, func(head *manifest) (manifest, error) {
+		if head.View == nil {
+			return manifest{}, missing("view", name)
+		}
+		return manifest{}, nil
+	})
+}
+
+func (parquetCatalog) CreateBranch(context.Context, *Name, string, Version) error {
+	return errNoBranches()
+}
+func (parquetCatalog) DropBranch(context.Context, *Name, string) error { return errNoBranches() }
+func (parquetCatalog) Close() error                                    { return nil }
