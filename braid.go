@@ -23,6 +23,19 @@ type Options struct {
 	MemoryLimit int64
 	// TempDir is where queries spill. By default it is the system's.
 	TempDir string
+
+	// Warehouse is the directory, or the s3:// prefix, that keeps the tables. Without it they live in memory.
+	// Iceberg tables need a blank import of package iceberg, and S3 one of package s3.
+	Warehouse string
+	// Catalog is the URL of an Iceberg REST catalog, in place of the warehouse's embedded one.
+	Catalog string
+	// CatalogToken is a bearer token for the catalog.
+	CatalogToken string
+	// CatalogCredential is "client:secret", for a catalog that gives tokens by OAuth.
+	CatalogCredential string
+
+	// Access, unless it is nil, is asked for every table and file behind a statement.
+	Access AccessHook
 }
 
 // DB is an in-memory database. It is safe for concurrent use. Its own methods share one session.

@@ -71,3 +71,6 @@ func (m *Monitor) Progress() Progress { return Progress(m.inner.Progress()) }
 // Profile returns the plan and what it has measured so far, which the plan's Text and JSON show together.
 // Both are nil before a statement has begun to run, and if Watch was not asked for a profile.
 func (m *Monitor) Profile() (*plan.PhysicalPlan, *plan.Profile) { return m.inner.Profile() }
+
+// LastQueryID names the result that the session last stored under its setting results_location, or is "".
+func (s *Session) LastQueryID() string { return s.client().Engine().LastQueryID() }

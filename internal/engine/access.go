@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/storage"
 	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/sqlerr"

@@ -19,6 +19,7 @@ import (
 	"github.com/braid/braid/flow"
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 )
@@ -35,6 +36,10 @@ type Options struct {
 	Nodes       int
 	MemoryLimit int64 // bytes, for all nodes together
 	TempDir     string
+
+	Warehouse, Catalog, CatalogToken, CatalogCredential string
+
+	Access AccessHook
 }
 
 // Validate reports an option that is out of range.
@@ -61,6 +66,7 @@ type Database struct {
 
 	lastSession atomic.Int64
 	extensions  extensions
+	warehouse   *warehouse.Warehouse // nil if tables live in memory
 
 	mu      sync.Mutex
 	closed  bool
@@ -88,9 +94,14 @@ func Open(o Options) (*Database, error) {
 	for i := range o.Nodes {
 		db.ids, db.stores = append(db.ids, plan.NodeID(i+1)), append(db.stores, catalog.NewStore())
 	}
-	c, err := db.startNodes(o.TempDir)
+	var err error
+	db.warehouse, err = warehouse.Open(warehouse.Config{Location: o.Warehouse, Catalog: o.Catalog, Token: o.CatalogToken, Credential: o.CatalogCredential})
 	if err != nil {
 		return nil, err
+	}
+	c, err := db.startNodes(o.TempDir)
+	if err != nil {
+		return nil, errors.Join(err, db.warehouse.Close())
 	}
 	db.cluster.Store(c)
 	return db, nil
@@ -191,7 +202,7 @@ func (db *Database) Close() error {
 		return nil
 	}
 	db.idle.Wait()
-	err := db.cluster.Load().close()
+	err := errors.Join(db.cluster.Load().close(), db.warehouse.Close())
 	for _, store := range db.stores {
 		store.Close()
 	}

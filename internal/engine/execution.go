@@ -73,7 +73,7 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 	case *ast.CopyFrom:
 		return counted(x.copyFrom(s))
 	case *ast.CreateTable:
-		if x.goesToWarehouse(s.Create) {
+		if x.goesToWarehouse(s.Create) && x.storageOf(s) == nil {
 			return x.createStored(s)
 		}
 		rows, err := x.createTable(s)

@@ -16,6 +16,11 @@ func (x *execution) query(tree *ast.Query) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if x.settings.resultsLocation != "" && x.explanation == nil && !x.readsResults {
+		if q, err = x.storeResult(q); err != nil {
+			return nil, err
+		}
+	}
 	p, err := x.planQuery(q)
 	if err != nil {
 		return nil, err

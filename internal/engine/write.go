@@ -73,6 +73,9 @@ func (x *execution) insert(s *ast.Insert) (rows int64, err error) {
 		return 0, at(sqlerr.Unsupported("AT BRANCH for anything but a warehouse table"), s.Table)
 	}
 	if entry, _ := x.lookup(x.snapshot, s.Table); writableProvider(entry.Table) != nil {
+		if err := x.allowAll(s.Table); err != nil {
+			return 0, err
+		}
 		return x.insertProvided(s, entry.Table)
 	}
 	entry, err := x.writable(s.Table)

@@ -70,7 +70,7 @@ func functions() *library {
 			{"Dates and times", addDateArithmetic}, {"Dates and times", addDateParts}, {"Dates and times", addDateUnits},
 			{"Dates and times", addDateMaking}, {"Dates and times", addStrftime}, {"Dates and times", addStrptime},
 			{"Lists", addLists}, {"Lists", addListSearch}, {"Lists", addListAggregates},
-			{"Structs and maps", addStructs}, {"Utilities", addUtilities}, {"Utilities", addHash},
+			{"Structs and maps", addStructs}, {"Utilities", addUtilities}, {"Utilities", addHash}, {"Partitions", addPartitions},
 		} {
 			loaded.family = family.name
 			family.add(&loaded)

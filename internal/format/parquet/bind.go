@@ -19,7 +19,7 @@ type boundFile struct {
 
 func bindFile(file File, f *footer, fields []vector.Field, metas []FieldMeta) *boundFile {
 	b := &boundFile{File: file, footer: f, fields: fields, sources: make([]int, len(fields))}
-	byID := len(metas) > 0 && haveIDs(f.columns)
+	byID := len(metas) > 0
 	for i, field := range fields {
 		at, found := f.byName[strings.ToLower(field.Name)]
 		if byID {
@@ -42,6 +42,11 @@ func haveIDs(nodes []*node) bool {
 func findNode(nodes []*node, name string, meta *FieldMeta) int {
 	if meta != nil && haveIDs(nodes) {
 		return slices.IndexFunc(nodes, func(n *node) bool { return n.id == meta.ID })
+	}
+	if meta != nil && len(meta.Names) > 0 {
+		return slices.IndexFunc(nodes, func(n *node) bool {
+			return slices.ContainsFunc(meta.Names, func(mapped string) bool { return strings.EqualFold(n.name, mapped) })
+		})
 	}
 	return slices.IndexFunc(nodes, func(n *node) bool { return strings.EqualFold(n.name, name) })
 }

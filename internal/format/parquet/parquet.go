@@ -61,6 +61,8 @@ type FieldMeta struct {
 	Required bool // never NULL; only the writer heeds it
 	// Children mirrors the type's Fields. The one child of a MAP is its entry, whose own ID and Required mean nothing.
 	Children []FieldMeta
+	// Names, if there are any, take the place of the field's name in a file without ids.
+	Names []string
 }
 
 // metaAt returns metas[i], or nil if there is none.
