@@ -9,6 +9,7 @@ type Builder struct {
 	children []*Builder
 	view     Vector
 	elements []uint32
+	warmed   byte // keeps the loads of Touch
 	plain    bool // stay in the type's layout, so that flattening costs nothing
 }
 
@@ -120,6 +121,9 @@ func (b *Builder) appendView() {
 	v.CopyTo(added, layout)
 	b.extendBounds(start, added)
 
+	if v.Sel != nil && layout == LayoutString && v.Stored > 8*BatchSize {
+		b.warmed += Touch(AsSlice[Str](added))
+	}
 	if v.Sel != nil || v.Const {
 		v.densifyRest()
 	}

@@ -77,12 +77,35 @@ func (s *Str) Equal(t *Str) bool {
 	return s.Head == t.Head && (s.Tail == t.Tail || s.equalLong(t))
 }
 
-func (s *Str) equalLong(t *Str) bool { return s.Len() > MaxInline && s.View() == t.View() }
+// word returns eight bytes of a long string.
+func (s *Str) word(at int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Pointer(&s.Tail)), at))[:])
+}
+
+func (s *Str) equalLong(t *Str) bool {
+	last := s.Len() - 8
+	if s.Len() <= MaxInline || last > 28 {
+		return last > 28 && s.View() == t.View()
+	}
+	// Four words that overlap as need be leave no branch on the length to mispredict.
+	second, third := min(12, last), min(20, last)
+	return (s.word(4)^t.word(4))|(s.word(second)^t.word(second))|(s.word(third)^t.word(third))|(s.word(last)^t.word(last)) == 0
+}
 
 // Compare orders by bytes, and returns -1, 0 or 1.
 func (s *Str) Compare(t *Str) int {
 	if a, b := uint32(s.Head>>32), uint32(t.Head>>32); a != b {
 		return cmp.Compare(bits.ReverseBytes32(a), bits.ReverseBytes32(b))
+	}
+	a, b := s.Tail, t.Tail
+	if s.Len() > MaxInline {
+		a = s.word(4)
+	}
+	if t.Len() > MaxInline {
+		b = t.word(4)
+	}
+	if a != b {
+		return cmp.Compare(bits.ReverseBytes64(a), bits.ReverseBytes64(b))
 	}
 	return bytes.Compare(s.Bytes(), t.Bytes())
 }
@@ -92,11 +115,10 @@ func (s *Str) Compare(t *Str) int {
 func Touch(views []Str) (sum byte) {
 	for i := range views {
 		s := &views[i]
-		at := uintptr(unsafe.Pointer(s))
-		if s.Len() > MaxInline {
-			at = uintptr(s.Tail)
-		}
-		sum += **(**byte)(unsafe.Pointer(&at))
+		long := uintptr((MaxInline - s.Len()) >> 63) // a mask, since a branch here would stall the loads
+		first := uintptr(s.Tail)&long | uintptr(unsafe.Pointer(s))&^long
+		last := first + uintptr(min(s.Len()-1, 63))&long
+		sum += **(**byte)(unsafe.Pointer(&first)) + **(**byte)(unsafe.Pointer(&last))
 	}
 	return sum
 }

@@ -43,6 +43,7 @@ func (r pickRule) make(call plan.Aggregate, mem *memory.Account) Accumulator {
 // picker keeps one row of any types for each group. A better row is appended, and once enough rows
 // have been beaten, the others are copied away from them.
 type picker struct {
+	warmed byte // keeps the loads of vector.Touch
 	pickRule
 	mem       *memory.Account
 	inputs    int
@@ -162,6 +163,7 @@ func (p *picker) choose(ids []uint32, base uint32) {
 	default:
 		fresh, kept := vector.Flat[vector.Str](key), vector.Values[vector.Str](p.kept.Batch().Columns[len(p.types)-1])
 		better := -1 - 2*int(p.flip)
+		p.warmed += vector.Touch(fresh)
 		for i, id := range ids {
 			var best *vector.Str
 			if row := rows[id]; row >= base {
