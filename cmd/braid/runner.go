@@ -16,6 +16,7 @@ import (
 
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/internal/output"
+	"github.com/braid/braid/internal/remote"
 	"github.com/braid/braid/internal/sql/lexer"
 	"github.com/braid/braid/vector"
 )
@@ -24,6 +25,7 @@ import (
 type runner struct {
 	cmd     *cobra.Command
 	session *engine.Session
+	remote  *remote.Client // in place of session
 	format  string
 	timer   bool
 }
@@ -51,6 +53,9 @@ func (r *runner) script(text string, from int, whole bool) (next int, err error)
 }
 
 func (r *runner) statement(ctx context.Context, text string, span lexer.Span) error {
+	if r.remote != nil {
+		return r.send(ctx, text, span)
+	}
 	stmt, err := engine.Parse(text, span)
 	if err != nil {
 		return err
@@ -59,14 +64,18 @@ func (r *runner) statement(ctx context.Context, text string, span lexer.Span) er
 	if err != nil || result.Kind != engine.Rows {
 		return err
 	}
-	if result.Document && r.format == "table" {
-		return result.Each(func(b *vector.Batch) error {
+	return r.print(result.Fields, result.Document, result.Each)
+}
+
+func (r *runner) print(fields []vector.Field, document bool, each func(func(*vector.Batch) error) error) error {
+	if document && r.format == "table" {
+		return each(func(b *vector.Batch) error {
 			_, err := fmt.Fprintln(r.cmd.OutOrStdout(), strings.TrimRight(b.Columns[0].Value(0).Text, "\n"))
 			return err
 		})
 	}
-	printer := output.Formats[r.format](r.cmd.OutOrStdout(), result.Fields)
-	if err := result.Each(printer.Write); err != nil {
+	printer := output.Formats[r.format](r.cmd.OutOrStdout(), fields)
+	if err := each(printer.Write); err != nil {
 		return err
 	}
 	return printer.End()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 type sqlFlags struct {
 	engine.Options
+	connectFlags
 	commands            []string
 	memoryLimit, format string
 	timer               bool
@@ -26,13 +28,19 @@ func sqlCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.commands, "command", "c", nil, "run this `SQL`")
+	flags.StringVar(&f.format, "format", "table", "table, csv, json or arrow")
+	flags.BoolVar(&f.timer, "timer", false, "print each statement's time on standard error")
+	f.addEngineFlags(cmd)
+	f.addConnectFlags(cmd)
+	return cmd
+}
+
+func (f *sqlFlags) addEngineFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.IntVar(&f.Threads, "threads", 0, "workers per node (default: the cores, divided among the nodes)")
 	flags.IntVar(&f.Nodes, "nodes", 1, "nodes to start in this process, linked by Arrow Flight on loopback")
 	flags.StringVar(&f.memoryLimit, "memory-limit", "", "`size`, such as 500MB, past which queries spill")
 	flags.StringVar(&f.TempDir, "temp-dir", "", "`folder` for spill files (default: the system's)")
-	flags.StringVar(&f.format, "format", "table", "table, csv, json or arrow")
-	flags.BoolVar(&f.timer, "timer", false, "print each statement's time on standard error")
-	return cmd
 }
 
 func (f *sqlFlags) check(cmd *cobra.Command) (err error) {
@@ -50,7 +58,7 @@ func (f *sqlFlags) check(cmd *cobra.Command) (err error) {
 }
 
 func (f *sqlFlags) run(cmd *cobra.Command, files []string) error {
-	if err := f.check(cmd); err != nil {
+	if err := cmp.Or(f.check(cmd), f.checkConnect(cmd)); err != nil {
 		return err
 	}
 	var scripts []string
@@ -61,11 +69,11 @@ func (f *sqlFlags) run(cmd *cobra.Command, files []string) error {
 		}
 		scripts = append(scripts, string(text))
 	}
-	db, err := engine.Open(f.Options)
+	r := &runner{cmd: cmd, format: f.format, timer: f.timer}
+	closeIt, err := f.open(r)
 	if err != nil {
 		return failed(err)
 	}
-	r := &runner{cmd: cmd, session: db.NewSession(), format: f.format, timer: f.timer}
 	switch scripts = append(scripts, f.commands...); {
 	case len(scripts) > 0:
 		for i := 0; i < len(scripts) && err == nil; i++ {
@@ -76,5 +84,5 @@ func (f *sqlFlags) run(cmd *cobra.Command, files []string) error {
 	default:
 		err = r.stream()
 	}
-	return failed(errors.Join(err, db.Close()))
+	return failed(errors.Join(err, closeIt()))
 }

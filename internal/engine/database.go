@@ -20,6 +20,7 @@ import (
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/cluster"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 )
@@ -38,6 +39,10 @@ type Options struct {
 	TempDir     string
 	// Cluster, unless nil, makes the database one node of a cluster of processes.
 	Cluster *ClusterOptions
+
+	Warehouse, Catalog, CatalogToken, CatalogCredential string
+
+	Access AccessHook
 }
 
 // Validate reports an option that is out of range.
@@ -67,7 +72,8 @@ type Database struct {
 	ready   chan struct{}
 
 	lastSession, lastStatement atomic.Int64
-	extensions  extensions
+	extensions                 extensions
+	warehouse                  *warehouse.Warehouse // nil if tables live in memory
 
 	mu               sync.Mutex
 	closed, draining bool
@@ -95,15 +101,20 @@ func Open(o Options) (*Database, error) {
 	for i := range o.Nodes {
 		db.ids, db.stores = append(db.ids, plan.NodeID(i+1)), append(db.stores, catalog.NewStore())
 	}
+	var err error
+	db.warehouse, err = warehouse.Open(warehouse.Config{Location: o.Warehouse, Catalog: o.Catalog, Token: o.CatalogToken, Credential: o.CatalogCredential})
+	if err != nil {
+		return nil, err
+	}
 	if o.Cluster != nil {
 		if err := db.join(*o.Cluster); err != nil {
-			return nil, err
+			return nil, errors.Join(err, db.warehouse.Close())
 		}
 		return db, nil
 	}
 	c, err := db.startNodes(o.TempDir)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, db.warehouse.Close())
 	}
 	db.local.Store(c)
 	close(db.ready)
@@ -239,7 +250,7 @@ func (db *Database) Close() error {
 		db.members.Close() // first, so that no statement waits for a peer
 	}
 	db.idle.Wait()
-	err := db.local.Load().close()
+	err := errors.Join(db.local.Load().close(), db.warehouse.Close())
 	for _, store := range db.stores {
 		store.Close()
 	}

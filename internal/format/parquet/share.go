@@ -1,17 +1,17 @@
 package parquet
 
 import (
-	"encoding/gob"
 	"slices"
 
 	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
 
-func init() { gob.RegisterName("parquet.share", &share{}) }
+func init() { wire.Register(&share{}) }
 
 // share is the row groups that one node reads.
 type share struct {
