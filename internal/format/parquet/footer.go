@@ -8,12 +8,11 @@ import (
 	"hash/crc32"
 	"io"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/thrift/lib/go/thrift"
 
+	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/storage"
 	"github.com/braid/braid/sqlerr"
 )
@@ -41,61 +40,16 @@ type chunk struct {
 	chunkStats
 }
 
-// footers caches the footers of files by path.
-var footers = struct {
-	sync.Mutex
-	byPath map[string]*footer
-	weight int64
-}{byPath: map[string]*footer{}}
-
-const (
-	cachedFooterBytes = 32 << 20
-	// settleTime covers the coarse clocks of file systems: a younger file could change again and keep its time.
-	settleTime = time.Second
-)
-
-func (f *footer) weight() int64 { return f.info.Size - f.start + 1024 }
+var footers = fileset.Cache[*footer]{Weigh: func(f *footer) int64 { return f.info.Size - f.start }}
 
 func loadFooter(ctx context.Context, path string) (*footer, error) {
-	footers.Lock()
-	cached := footers.byPath[path]
-	footers.Unlock()
-	if cached != nil {
-		if info, err := storage.Stat(ctx, path); err == nil && info.Equal(cached.info) {
-			return cached, nil
+	return footers.Load(ctx, path, "", func(file storage.File) (*footer, error) {
+		f, err := readFooter(ctx, file)
+		if err != nil {
+			return nil, readError("the Parquet file "+path, err)
 		}
-	}
-	opened := time.Now()
-	file, err := storage.Open(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	f, err := readFooter(ctx, file)
-	if err != nil {
-		return nil, readError("the Parquet file "+path, err)
-	}
-	if opened.Sub(f.info.Modified) >= settleTime {
-		cacheFooter(path, f)
-	}
-	return f, nil
-}
-
-func cacheFooter(path string, f *footer) {
-	footers.Lock()
-	defer footers.Unlock()
-	if old := footers.byPath[path]; old != nil {
-		footers.weight -= old.weight()
-	}
-	footers.byPath[path] = f
-	footers.weight += f.weight()
-	for other, old := range footers.byPath { // in random order
-		if footers.weight <= cachedFooterBytes {
-			break
-		}
-		footers.weight -= old.weight()
-		delete(footers.byPath, other)
-	}
+		return f, nil
+	})
 }
 
 func readExactly(file storage.File, dst []byte, at int64) error {

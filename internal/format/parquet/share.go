@@ -6,6 +6,7 @@ import (
 
 	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -71,10 +72,6 @@ func (t *Table) Shares(nodes []plan.NodeID, filter *plan.Expr) ([]plan.Share, er
 // Describe implements plan.SourceSpec.
 func (s *share) Describe() string { return s.Name }
 
-func errChanged(path string) error {
-	return sqlerr.New(sqlerr.IO, "%s is not the file that the statement was planned with; run the statement again", path)
-}
-
 // OpenSource implements colexec.SourceOpener.
 func (s *share) OpenSource(access colexec.Access, columns []int) (colexec.Source, error) {
 	if slices.ContainsFunc(columns, func(c int) bool { return c < 0 || c >= len(s.Fields) }) {
@@ -96,7 +93,7 @@ func (s *share) OpenSource(access colexec.Access, columns []int) (colexec.Source
 	for i, part := range s.Parts {
 		for _, group := range part.Groups {
 			if f := bound[i].footer; f.checksum != part.Checksum || group < 0 || group >= len(f.groups) {
-				return nil, errChanged(part.File.Path)
+				return nil, fileset.Changed(part.File.Path)
 			}
 			src.morsels = append(src.morsels, morsel{bound[i], group})
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/braid/braid/asm"
 	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/storage"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
@@ -74,7 +75,7 @@ func (f *openFile) readAt(dst []byte, at int64) error {
 		}
 		if f.handle = handle; !handle.Info().Equal(f.footer.info) {
 			f.close()
-			return errChanged(f.path)
+			return fileset.Changed(f.path)
 		}
 	}
 	return readExactly(f.handle, dst, at)

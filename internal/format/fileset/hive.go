@@ -1,4 +1,4 @@
-package parquet
+package fileset
 
 import (
 	"maps"
@@ -13,13 +13,13 @@ import (
 )
 
 // addHiveColumns makes a constant column of each key=value folder. One that the files have too takes its place.
-func addHiveColumns(fields []vector.Field, files []File, o readOptions) ([]vector.Field, error) {
+func addHiveColumns(fields []vector.Field, paths []string, constants []map[int]vector.Value, o Options) ([]vector.Field, error) {
 	if o.hiveStated && !o.hive {
 		return fields, nil
 	}
-	folders := make([]map[string]vector.Value, len(files))
-	for i, file := range files {
-		folders[i] = hiveFolders(file.Path)
+	folders := make([]map[string]vector.Value, len(paths))
+	for i, path := range paths {
+		folders[i] = hiveFolders(path)
 		if maps.EqualFunc(folders[0], folders[i], func(_, _ vector.Value) bool { return true }) {
 			continue
 		}
@@ -27,23 +27,23 @@ func addHiveColumns(fields []vector.Field, files []File, o readOptions) ([]vecto
 			return fields, nil
 		}
 		return nil, sqlerr.New(sqlerr.InvalidParameter, "the key=value folders of %s and %s differ; set hive_partitioning = false to ignore them",
-			files[0].Path, file.Path)
+			paths[0], path)
 	}
 	for _, key := range slices.Sorted(maps.Keys(folders[0])) {
-		values := make([]vector.Value, len(files))
-		for i := range files {
+		values := make([]vector.Value, len(paths))
+		for i := range paths {
 			values[i] = folders[i][key]
 		}
 		if o.hiveAutocast {
 			values = typedValues(values)
 		}
-		column := fieldIndex(fields, key)
+		column := FieldIndex(fields, key)
 		if column < 0 {
 			column, fields = len(fields), append(fields, vector.Field{Name: key})
 		}
 		fields[column].Type = values[0].Type
-		for i, file := range files {
-			file.Constants[column] = values[i]
+		for i := range paths {
+			constants[i][column] = values[i]
 		}
 	}
 	return fields, nil

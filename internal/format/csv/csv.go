@@ -1,0 +1,60 @@
+// Package csv owns CSV files: scanning them as a table, and writing them.
+//
+//	sniff     the first rows give the dialect, the title and the header
+//	survey    one parallel pass over all rows gives the pieces, the mistakes and the types
+//	decode    a scan splits a piece into cells, and converts only those that the query asks for
+//
+// The survey is kept while the file is unchanged.
+package csv
+
+import (
+	"context"
+	"encoding/gob"
+	"fmt"
+
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/vector"
+)
+
+func init() {
+	gob.RegisterName("csv.layout", &layout{})
+	gob.RegisterName("csv.sinkSpec", &sinkSpec{})
+}
+
+// layout is how one file is written, as plain data.
+type layout struct {
+	Dialect dialect
+	Width   int // cells in a row: one more than the columns if rows end with a separator
+	Columns []spelling
+
+	Nulls                       []string // the texts that stand for NULL
+	QuotedNulls                 bool     // in quotes too
+	Trim, TrimLeft              bool     // spaces around a text without quotes
+	NullPadding, IgnoreErrors   bool
+	DateFormat, TimestampFormat string
+}
+
+// spelling is how the values of one column are written.
+type spelling struct {
+	Numbers marks
+	Order   dateOrder
+	Stated  bool // the type was not found from the values, so some may not have it
+	NotNull bool // no text stands for NULL
+}
+
+// Open makes a table of the files that match the patterns.
+func Open(ctx context.Context, patterns []string, options map[string]vector.Value) (*fileset.Table, error) {
+	return OpenAs(ctx, patterns, nil, options)
+}
+
+// OpenAs is Open for COPY FROM: the files' columns are the fields, in their order.
+func OpenAs(ctx context.Context, patterns []string, fields []vector.Field, options map[string]vector.Value) (*fileset.Table, error) {
+	o, common, err := parseOptions(fields, options)
+	if err != nil {
+		return nil, err
+	}
+	return fileset.Open(ctx, patterns, common, fmt.Sprintf("%#v", *o), func(ctx context.Context, in storage.File, file *fileset.File) error {
+		return survey(ctx, in, file, o)
+	})
+}

@@ -1,0 +1,198 @@
+package csv
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/braid/braid/internal/function"
+)
+
+// reading is a set of ways to read a cell.
+type reading uint16
+
+const (
+	asBoolean reading = 1 << iota
+	asPoint           // a number with a decimal point, or with the stated marks
+	asComma
+	asDayFirst // a date that can be read in one way only has both orders
+	asMonthFirst
+	asClock
+	asDateFormat
+	asTimestampFormat
+
+	asNumber = asPoint | asComma
+	asMoment = asDayFirst | asMonthFirst
+)
+
+// trait is a set of things that some cell of a column has.
+type trait uint16
+
+const (
+	hasValue trait = 1 << iota
+	hasDigit
+	hasPointFraction // when read asPoint
+	hasCommaFraction
+	hasHuge // a whole number past BIGINT
+	hasComma
+	hasClock
+	hasZone
+)
+
+// guess is what the cells of a column have shown so far.
+type guess struct {
+	possible reading // none, for text
+	traits   trait
+	// doubt is the first cell that has two readings with different values.
+	doubt   string
+	doubtAt int64
+}
+
+func (g *guess) merge(other guess) {
+	g.possible, g.traits = g.possible&other.possible, g.traits|other.traits
+	if other.doubt != "" && (g.doubt == "" || other.doubtAt < g.doubtAt) {
+		g.doubt, g.doubtAt = other.doubt, other.doubtAt
+	}
+}
+
+// guesser holds what the options allow.
+type guesser struct {
+	possible                    reading
+	marks                       marks
+	dateFormat, timestampFormat *function.TimeLayout
+	room                        []byte
+}
+
+func newGuesser(o *readOptions) *guesser {
+	r := &guesser{possible: asBoolean | asNumber | asMoment | asClock, marks: pointMarks,
+		dateFormat: timeLayout(o.DateFormat), timestampFormat: timeLayout(o.TimestampFormat)}
+	if o.numbers.Point != 0 {
+		r.possible &^= asComma
+		if r.marks = o.numbers; r.marks.Group == 0 {
+			r.marks.Group = '.' + ',' - r.marks.Point
+		}
+	}
+	switch o.statedOrder() {
+	case dayFirst:
+		r.possible &^= asMonthFirst
+	case monthFirst:
+		r.possible &^= asDayFirst
+	}
+	if r.dateFormat != nil {
+		r.possible |= asDateFormat
+	}
+	if r.timestampFormat != nil {
+		r.possible |= asTimestampFormat
+	}
+	return r
+}
+
+// observe narrows a guess by a cell that is not NULL, whose row lies at an offset.
+func (r *guesser) observe(g *guess, cell []byte, offset int64) {
+	switch {
+	case g.possible&^asNumber == 0:
+		if _, decimals, ok := plainNumber(cell, r.marks.Point); ok && decimals == 0 {
+			g.traits |= hasValue | hasDigit
+			return
+		} else if ok && g.possible == asPoint {
+			g.traits |= hasValue | hasDigit | hasPointFraction
+			return
+		}
+	case g.possible&^asMoment == 0:
+		if _, ok := isoDate(cell); ok {
+			g.traits |= hasValue
+			return
+		}
+	}
+	var found reading
+	var doubtful bool
+	if g.possible&asNumber != 0 {
+		found, doubtful = r.number(g, cell)
+	}
+	if found == 0 && g.possible&asMoment != 0 {
+		found, doubtful = momentReadings(g, cell)
+	}
+	if found == 0 && isAnyOf(cell, "true", "false") {
+		found = asBoolean
+	} else if _, ok := parseClock(cell); found == 0 && ok {
+		found = asClock
+	}
+	if g.possible&asDateFormat != 0 {
+		if _, ok := r.dateFormat.Read(cell); ok {
+			found |= asDateFormat
+		}
+	}
+	if g.possible&asTimestampFormat != 0 {
+		if _, ok := r.timestampFormat.Read(cell); ok {
+			found |= asTimestampFormat
+		}
+	}
+	g.possible, g.traits = g.possible&found, g.traits|hasValue
+	if doubtful && g.doubt == "" {
+		g.doubt, g.doubtAt = string(cell), offset
+	}
+}
+
+func (r *guesser) number(g *guess, cell []byte) (found reading, doubtful bool) {
+	if !isDigit(cell[len(cell)-1]) && isAnyOf(bytes.TrimLeft(cell, "+-"), "nan", "inf", "infinity") && !bytes.ContainsAny(cell[1:], "+-") {
+		g.traits |= hasPointFraction | hasCommaFraction
+		return asNumber, false
+	}
+	try := func(as reading, m marks, fraction trait) {
+		if g.possible&as == 0 {
+			return
+		}
+		var n numeral
+		var ok bool
+		if r.room, n, ok = m.respell(r.room[:0], cell); !ok || n.code || n.digits > 38 && !n.fraction {
+			return
+		}
+		if found, g.traits = found|as, g.traits|hasDigit; n.fraction {
+			g.traits |= fraction
+		} else if n.digits > 18 {
+			if _, err := strconv.ParseInt(string(r.room), 10, 64); err != nil {
+				g.traits |= hasHuge
+			}
+		}
+	}
+	try(asPoint, r.marks, hasPointFraction)
+	try(asComma, commaMarks, hasCommaFraction)
+	if bytes.IndexByte(cell, ',') >= 0 {
+		g.traits |= hasComma
+	}
+	return found, found == asNumber && bytes.ContainsAny(cell, ".,")
+}
+
+func momentReadings(g *guess, cell []byte) (found reading, doubtful bool) {
+	m, ok := parseMoment(cell, dayFirst)
+	if ok {
+		found = asMoment
+	}
+	if !ok || m.ordered {
+		other, alsoOK := parseMoment(cell, monthFirst)
+		switch {
+		case !alsoOK:
+			found &^= asMonthFirst
+		case !ok:
+			m, found = other, asMonthFirst
+		default:
+			doubtful = other.days != m.days
+		}
+	}
+	if m.clock {
+		g.traits |= hasClock
+	}
+	if m.zone {
+		g.traits |= hasZone
+	}
+	return found, doubtful
+}
+
+// isTyped reports whether a cell, taken alone, is something other than text.
+func (r *guesser) isTyped(cell string) bool {
+	g := guess{possible: r.possible}
+	if cell == "" {
+		return false
+	}
+	r.observe(&g, []byte(cell), 0)
+	return g.possible != 0 || len(bytes.Trim([]byte(cell), "0123456789")) == 0
+}

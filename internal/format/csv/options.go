@@ -1,0 +1,152 @@
+package csv
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/vector"
+)
+
+type readOptions struct {
+	layout // as far as it is stated; a Delimiter of 0 is to be found
+	text   fileset.TextOptions
+
+	detect, allText, keepEmptyRows, union bool
+	header, headerStated                  bool
+	escapeStated, skipStated, trimStated  bool
+	skip                                  int
+	numbers                               marks // a Point of 0 is to be found
+	columns, types                        []vector.Field
+	names, notNull                        []string
+}
+
+func parseOptions(fields []vector.Field, options map[string]vector.Value) (*readOptions, fileset.Options, error) {
+	r := fileset.NewOptionReader("read_csv", options)
+	o := &readOptions{text: r.ForText(), detect: true, layout: layout{QuotedNulls: true}}
+	common := r.Common()
+	common.Textual, o.IgnoreErrors, o.union = true, o.text.IgnoreErrors, common.ByName()
+
+	o.escapeStated = readDialect(r, &o.Dialect)
+	character(r, &o.Dialect.Comment, "comment")
+	r.Flag(&o.detect, "auto_detect")
+	r.Flag(&o.allText, "all_varchar")
+	r.Flag(&o.NullPadding, "null_padding")
+	r.Flag(&o.QuotedNulls, "allow_quoted_nulls")
+	r.Flag(&o.keepEmptyRows, "keep_empty_rows")
+	o.trimStated = r.Flag(&o.Trim, "trim")
+	o.headerStated = r.Flag(&o.header, "header")
+	o.skipStated = r.Count(&o.skip, 0, math.MaxInt32, "skip")
+	if o.Nulls = r.Texts("nullstr", "null"); o.Nulls == nil {
+		o.Nulls = []string{""}
+	}
+	o.names, o.notNull = r.Texts("names", "column_names"), r.Texts("force_not_null")
+	o.columns, o.types = r.Fields("columns"), r.Fields("types", "dtypes", "column_types")
+	o.DateFormat, o.TimestampFormat = readTimeFormats(r)
+	// These tune a reader that samples, or that guesses at line ends. This one sees every row.
+	for _, name := range []string{"sample_size", "parallel", "buffer_size", "new_line"} {
+		r.Value(name)
+	}
+
+	character(r, &o.numbers.Point, "decimal_separator")
+	character(r, &o.numbers.Group, "thousands")
+	switch n := &o.numbers; {
+	case n.Point == 0 && n.Group == '.':
+		n.Point = ','
+	case n.Point == 0 && n.Group != 0:
+		n.Point = '.'
+	case n.Point != 0 && (n.Point == n.Group || n.Point != '.' && n.Point != ','):
+		r.Fail("decimal_separator is '.' or ',', and differs from thousands")
+	}
+	if fields != nil {
+		if o.columns != nil {
+			r.Fail("COPY FROM takes its columns from the table, so it has no option columns")
+		}
+		o.columns = fields
+		common = common.WithoutPathColumns()
+	}
+	switch d := o.Dialect; {
+	case o.columns != nil && (o.types != nil || o.names != nil):
+		r.Fail("the option columns states names and types, so it cannot be combined with names or types")
+	case !o.detect && o.columns == nil:
+		r.Fail("with auto_detect = false, state the columns with columns = {'name': 'TYPE'}")
+	case d.Comment != 0 && (d.Comment == d.Delimiter || d.Comment == d.Quote):
+		r.Fail("comment must differ from delim and quote")
+	}
+	o.keepEmptyRows = o.keepEmptyRows || o.columns != nil
+	return o, common, r.Err()
+}
+
+func readDialect(r *fileset.OptionReader, d *dialect) (escapeStated bool) {
+	d.Quote = '"'
+	if character(r, &d.Delimiter, "delim", "sep", "delimiter", "separator") && d.Delimiter == 0 {
+		r.Fail("delim cannot be empty")
+	}
+	character(r, &d.Quote, "quote")
+	if escapeStated = character(r, &d.Escape, "escape"); d.Escape == 0 {
+		d.Escape = d.Quote
+	}
+	if d.Delimiter != 0 && (d.Delimiter == d.Quote || d.Delimiter == d.Escape) {
+		r.Fail("delim must differ from quote and escape")
+	}
+	return escapeStated
+}
+
+// character reads an option of one ASCII character. An empty one is 0.
+func character(r *fileset.OptionReader, dst *byte, names ...string) bool {
+	var text string
+	switch {
+	case !r.Text(&text, names...):
+		return false
+	case text == "":
+		*dst = 0
+	case text == `\t`:
+		*dst = '\t'
+	case len(text) == 1 && text[0] < 0x80 && !isLineEnd(text[0]):
+		*dst = text[0]
+	default:
+		r.Fail("%s = '%s' is not supported; it is one ASCII character, and not a line end", names[0], text)
+	}
+	return true
+}
+
+func readTimeFormats(r *fileset.OptionReader) (date, timestamp string) {
+	r.Text(&date, "dateformat", "date_format")
+	r.Text(&timestamp, "timestampformat", "timestamp_format")
+	for _, format := range []string{date, timestamp} {
+		if _, err := function.NewTimeLayout(format); err != nil {
+			r.Fail("%v", err)
+		}
+	}
+	return date, timestamp
+}
+
+// timeLayout compiles a format that readTimeFormats has checked. It is nil if there is none.
+func timeLayout(format string) *function.TimeLayout {
+	if format == "" {
+		return nil
+	}
+	compiled, _ := function.NewTimeLayout(format)
+	return compiled
+}
+
+// statedOrder is the order of day and month in the stated formats, which then holds for all dates.
+func (l *layout) statedOrder() dateOrder {
+	for _, format := range []string{l.DateFormat, l.TimestampFormat} {
+		format = strings.ReplaceAll(format, "%-", "%")
+		switch day, month := strings.Index(format, "%d"), strings.Index(format, "%m"); {
+		case day < 0 || month < 0 || strings.HasPrefix(strings.ToLower(format), "%y"):
+		case day < month:
+			return dayFirst
+		default:
+			return monthFirst
+		}
+	}
+	return noOrder
+}
+
+func hasName(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return other == "*" || strings.EqualFold(other, name) })
+}

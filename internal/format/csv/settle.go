@@ -1,0 +1,113 @@
+package csv
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// settle turns the guesses into types and spellings. A column with two readings takes the one that the file's
+// other columns have. If they do not tell, it is an error.
+func settle(fields []vector.Field, l *layout, guesses []guess, o *readOptions) error {
+	var shown reading
+	for i := range fields {
+		g := &guesses[i]
+		// Such columns hold lists of numbers, or addresses, more often than decimal commas.
+		if d := l.Dialect.Delimiter; g.possible&asNumber == asComma && !l.Columns[i].Stated && (d == ',' || d != ';' && g.traits&hasComma == 0) {
+			g.possible &^= asComma
+		}
+		for _, pair := range []reading{asNumber, asMoment} {
+			if g.possible&pair != pair {
+				shown |= g.possible & pair
+			}
+		}
+	}
+	for i := range fields {
+		field, s, g := &fields[i], &l.Columns[i], guesses[i]
+		s.Numbers, s.Order = marks{cmp.Or(o.numbers.Point, '.'), o.numbers.Group}, l.statedOrder()
+		found := vector.Varchar
+		switch {
+		case g.possible == 0:
+		case g.traits&hasValue == 0:
+			found = vector.Null
+		case o.allText && !s.Stated:
+		case g.possible&asDateFormat != 0:
+			found = vector.Date
+		case g.possible&asTimestampFormat != 0 && strings.Contains(strings.ToLower(l.TimestampFormat), "%z"):
+			found = vector.TimestampTZ
+		case g.possible&asTimestampFormat != 0:
+			found = vector.Timestamp
+		case g.possible&asBoolean != 0:
+			found = vector.Boolean
+		case g.possible&asClock != 0:
+			found = vector.Time
+		case g.possible&asNumber != 0:
+			as := g.choose(asNumber, shown)
+			if as == 0 && l.Dialect.Delimiter != ';' && g.traits&hasComma == 0 || g.traits&hasComma == 0 && l.Dialect.Delimiter == ',' && g.possible&asPoint != 0 {
+				as = asPoint
+			}
+			if as == 0 {
+				return fileset.Faultf(g.doubtAt, sqlerr.InvalidText, "%s in column %q could have a decimal or a thousands separator; set decimal_separator = '.' or ','",
+					g.doubt, field.Name)
+			}
+			s.Numbers, found = newGuesser(o).marks, g.numberType(hasPointFraction)
+			if as == asComma {
+				s.Numbers, found = commaMarks, g.numberType(hasCommaFraction)
+			}
+		default:
+			switch g.choose(asMoment, shown) {
+			case asDayFirst:
+				s.Order = dayFirst
+			case asMonthFirst:
+				s.Order = monthFirst
+			default:
+				mark := g.doubt[strings.IndexAny(g.doubt, "/.-"):][:1]
+				return fileset.Faultf(g.doubtAt, sqlerr.InvalidDatetime, "%s in column %q could be day-first or month-first; set dateformat = '%s' or '%s'",
+					g.doubt, field.Name, strings.ReplaceAll("%d/%m/%Y", "/", mark), strings.ReplaceAll("%m/%d/%Y", "/", mark))
+			}
+			found = g.momentType()
+		}
+		if field.Type.Kind == vector.KindNull {
+			field.Type = found
+		}
+	}
+	return nil
+}
+
+// choose returns one of a pair of readings, or none.
+func (g guess) choose(pair, shown reading) reading {
+	switch {
+	case g.possible&pair != pair:
+		return g.possible & pair
+	case shown&pair != pair && shown&pair != 0:
+		return shown & pair
+	case g.doubt == "": // both give the same values
+		return pair & -pair
+	}
+	return 0
+}
+
+func (g guess) numberType(fraction trait) vector.Type {
+	switch {
+	case g.traits&hasDigit == 0, g.traits&hasHuge != 0 && g.traits&fraction != 0:
+		return vector.Varchar
+	case g.traits&fraction != 0:
+		return vector.Double
+	case g.traits&hasHuge != 0:
+		return vector.HugeInt
+	}
+	return vector.BigInt
+}
+
+func (g guess) momentType() vector.Type {
+	switch {
+	case g.traits&hasZone != 0:
+		return vector.TimestampTZ
+	case g.traits&hasClock != 0:
+		return vector.Timestamp
+	}
+	return vector.Date
+}

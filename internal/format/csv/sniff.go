@@ -1,0 +1,278 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/vector"
+)
+
+const (
+	sampleBytes = 64 << 10
+	sampleRows  = 200
+	titleRows   = 30
+)
+
+// line is a row of the sample.
+type line struct {
+	cells      []string // without quotes and spaces
+	start, end int      // the end is where the next line begins
+	filled     int
+	afterBlank bool
+	padded     bool // a space follows each separator
+}
+
+// proposal is the sample read in one dialect.
+type proposal struct {
+	dialect dialect
+	lines   []line // from the header or the first row on
+	broken  bool
+	// regular is the share of lines that are as wide as the first, and typed that of cells that are not text.
+	regular, typed float64
+}
+
+type sniffer struct {
+	o       *readOptions
+	guesser *guesser
+	text    []byte
+	whole   bool // the text reaches the file's end
+}
+
+// sniff completes a layout's dialect and width. It returns the header, if there is one, and where the rows begin.
+func sniff(ctx context.Context, in storage.File, file *fileset.File, o *readOptions, l *layout) (header []string, start int64, err error) {
+	base, err := file.FindCoding(ctx, in, o.text.Coding)
+	if err != nil {
+		return nil, 0, err
+	}
+	s := sniffer{o: o, guesser: newGuesser(o)}
+	var best proposal
+	for size := sampleBytes; ; size *= 4 {
+		if s.text, err = file.Head(ctx, in, base, size); err != nil {
+			return nil, 0, err
+		}
+		s.whole, start = len(s.text) < size, base+int64(len(s.text))
+		delimiter := s.passPreamble()
+		start -= int64(len(s.text))
+		if best = s.choose(delimiter); s.whole || len(best.lines) > 2 || len(best.lines) > 0 && size > o.text.MaxLine {
+			break
+		}
+		if size > o.text.MaxLine {
+			return nil, 0, fileset.LongLine(start, o.text.MaxLine)
+		}
+	}
+	l.Dialect, l.Width = best.dialect, len(o.columns)
+	if len(best.lines) == 0 {
+		return nil, start + int64(len(s.text)), nil
+	}
+	first, rest := best.lines[0], best.lines[1:]
+	l.TrimLeft = o.detect && !o.trimStated && !slices.ContainsFunc(best.lines, func(r line) bool { return !r.padded })
+	isHeader := o.header || !o.headerStated && o.detect && s.isHeader(best.lines)
+	if o.columns == nil {
+		l.Width = len(first.cells)
+	}
+	if !isHeader {
+		rest = best.lines
+	}
+	if len(rest) > 0 && !slices.ContainsFunc(rest, func(r line) bool { return len(r.cells) != l.Width+1 || r.cells[l.Width] != "" }) {
+		l.Width++ // the rows end with a separator
+	}
+	if o.columns == nil && o.NullPadding {
+		for _, r := range rest {
+			l.Width = max(l.Width, len(r.cells))
+		}
+	}
+	switch {
+	case isHeader:
+		return first.cells, start + int64(first.end), file.CheckEncoding(s.text[first.start:first.end], start+int64(first.start))
+	case l.Width == 1: // where a blank line is a NULL
+		return nil, start, nil
+	}
+	return nil, start + int64(first.start), nil
+}
+
+// passPreamble drops the lines to skip and a spreadsheet's "sep=;" line, and returns the separator if it is known.
+func (s *sniffer) passPreamble() byte {
+	passLine := func() {
+		at := bytes.IndexAny(s.text, "\r\n")
+		if at < 0 {
+			at = len(s.text) - 1
+		} else if bytes.HasPrefix(s.text[at:], []byte("\r\n")) {
+			at++
+		}
+		s.text = s.text[at+1:]
+	}
+	for i := 0; i < s.o.skip && len(s.text) > 0; i++ {
+		passLine()
+	}
+	delimiter := s.o.Dialect.Delimiter
+	if t := s.text; len(t) > 5 && isAnyOf(t[:4], "sep=") && isLineEnd(t[5]) && strings.IndexByte(",;\t|: ", t[4]) >= 0 {
+		if passLine(); delimiter == 0 {
+			delimiter = t[4]
+		}
+	}
+	if delimiter == 0 && !s.o.detect {
+		return ','
+	}
+	return delimiter
+}
+
+func (s *sniffer) choose(stated byte) (best proposal) {
+	delimiters := []byte(",;\t|")
+	if stated != 0 {
+		delimiters = []byte{stated}
+	}
+	for i, delimiter := range delimiters {
+		d := s.o.Dialect
+		d.Delimiter = delimiter
+		p := s.propose(d)
+		if p.broken && !s.o.escapeStated && s.o.detect {
+			d.Escape = '\\'
+			if escaped := s.propose(d); !escaped.broken {
+				p = escaped
+			}
+		}
+		if i == 0 || p.regular > 0 && cmp.Or(cmp.Compare(p.regular, best.regular), len(p.lines)-len(best.lines), cmp.Compare(p.typed, best.typed)) > 0 {
+			best = p
+		}
+	}
+	return best
+}
+
+func (s *sniffer) propose(d dialect) proposal {
+	text, p := s.text, proposal{dialect: d}
+	if !s.whole {
+		text = text[:border(text, d.regions(nil, text))]
+	}
+	g := grid{layout: &layout{Dialect: d}}
+	g.split(text)
+	p.broken = slices.ContainsFunc(g.regions, func(r region) bool { return r.broken })
+	afterBlank := false
+	for _, r := range g.rows {
+		if g.isEmpty(r) && (r.cells == 1 || len(p.lines) > 0 || s.o.columns == nil) {
+			afterBlank = true
+			continue
+		}
+		if p.lines = append(p.lines, sampleLine(&g, r, afterBlank)); len(p.lines) == sampleRows {
+			break
+		}
+		afterBlank = false
+	}
+	if len(p.lines) == 0 {
+		return p
+	}
+	if s.o.detect && !s.o.skipStated && (s.o.header || !s.o.headerStated) {
+		p.lines = p.lines[s.titleLength(p.lines):]
+	}
+	width := len(p.lines[0].cells)
+	if stated := len(s.o.columns); width == 1 || stated == 1 {
+		return p
+	}
+	for _, r := range p.lines {
+		if len(r.cells) == width {
+			p.regular++
+		}
+	}
+	if p.regular /= float64(len(p.lines)); p.broken {
+		p.regular /= 2
+	}
+	last := p.lines[len(p.lines)-1]
+	p.typed = float64(s.typedCells(last)) / float64(len(last.cells))
+	return p
+}
+
+func sampleLine(g *grid, r row, afterBlank bool) line {
+	l := line{start: g.start(r), end: g.end(r), afterBlank: afterBlank, padded: r.cells > 1}
+	for column := range min(int(r.cells), fileset.MaxColumns+1) {
+		cell, quoted := g.value(r, column)
+		if quoted {
+			cell = g.layout.Dialect.unescape(nil, cell)
+		}
+		if cell = trim(cell); len(cell) > 0 {
+			l.filled++
+		}
+		l.cells = append(l.cells, string(cell))
+		l.padded = l.padded && (column == 0 || bytes.HasPrefix(g.raw(r, column), []byte(" ")))
+	}
+	for l.end < len(g.text) && !isLineEnd(g.text[l.end]) { // a comment
+		l.end++
+	}
+	if bytes.HasPrefix(g.text[l.end:], []byte("\r\n")) {
+		l.end++
+	}
+	l.end = min(l.end+1, len(g.text))
+	return l
+}
+
+func (s *sniffer) typedCells(l line) (n int) {
+	for _, cell := range l.cells {
+		if s.guesser.isTyped(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+// namesTypes reports whether the first line has text above a column that has none.
+func (s *sniffer) namesTypes(lines []line) bool {
+	for column, name := range lines[0].cells {
+		if name == "" || s.guesser.isTyped(name) || slices.Contains(s.o.Nulls, name) {
+			continue
+		}
+		typed, text := 0, 0
+		for _, r := range lines[1:] {
+			switch {
+			case column >= len(r.cells) || r.cells[column] == "" || slices.Contains(s.o.Nulls, r.cells[column]):
+			case s.guesser.isTyped(r.cells[column]):
+				typed++
+			default:
+				text++
+			}
+		}
+		if typed > 0 && text == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// titleLength counts the lines above the header. They are a title only if a sure header follows: lines that
+// could be data are never dropped.
+func (s *sniffer) titleLength(lines []line) int {
+	widest, sparse := 0, true // of the lines so far
+	for i, r := range lines[:min(len(lines)-1, titleRows)] {
+		narrower := widest < len(r.cells)
+		if i > 0 && r.filled > 1 && (sparse || narrower && r.afterBlank) && len(lines[i+1].cells) == len(r.cells) {
+			if named := s.namesTypes(lines[i:]); named && (narrower || r.afterBlank || s.typedCells(r) == 0) ||
+				s.typedCells(r) == 0 && (r.afterBlank || narrower && strings.HasPrefix(lines[0].cells[0], "#")) {
+				return i
+			}
+		}
+		remark := strings.HasPrefix(r.cells[0], "#") && len(r.cells) != len(lines[len(lines)-1].cells)
+		sparse = sparse && (remark || r.filled <= 1 && r.cells[0] != "" && !s.guesser.isTyped(r.cells[0]))
+		widest = max(widest, len(r.cells))
+	}
+	return 0
+}
+
+func (s *sniffer) isHeader(lines []line) bool {
+	first := lines[0]
+	if s.o.columns == nil {
+		return s.typedCells(first) == 0 || s.namesTypes(lines)
+	}
+	named, misfit := true, false
+	for i, field := range s.o.columns[:min(len(s.o.columns), len(first.cells))] {
+		cell := first.cells[i]
+		named = named && strings.EqualFold(cell, field.Name)
+		if cell != "" && !s.guesser.isTyped(cell) && !slices.Contains(s.o.Nulls, cell) {
+			_, err := cast.Value(vector.TextValue(cell), field.Type)
+			misfit = misfit || err != nil
+		}
+	}
+	return named || misfit && s.typedCells(first) == 0
+}

@@ -1,0 +1,166 @@
+package csv
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// inspector is one worker's part of a survey.
+type inspector struct {
+	grid
+	file    *fileset.File
+	maxLine int
+	guesser *guesser
+	guesses []guess
+	dataEnd int64 // of the last row that is more than separators
+}
+
+func survey(ctx context.Context, in storage.File, file *fileset.File, o *readOptions) error {
+	l := new(layout)
+	*l, file.Format = o.layout, l
+	header, start, err := sniff(ctx, in, file, o, l)
+	if err != nil || l.Width == 0 {
+		return err
+	}
+	if l.Width > fileset.MaxColumns {
+		return sqlerr.New(sqlerr.LimitExceeded, "it has more columns than the limit of %d", fileset.MaxColumns)
+	}
+	if err := nameColumns(file, l, header, o); err != nil {
+		return err
+	}
+	guesses, possible := make([]guess, l.Width), newGuesser(o).possible
+	for i := range guesses {
+		if i >= len(file.Fields) || needsGuess(file.Fields[i].Type) {
+			guesses[i].possible = possible
+		}
+	}
+
+	var inspectors []*inspector
+	var regions []region
+	cutter := fileset.Cutter{
+		MaxLine: o.text.MaxLine,
+		Border: func(text []byte) int {
+			regions = l.Dialect.regions(regions, text)
+			return border(text, regions)
+		},
+		NewInspector: func() func([]byte, int64) (int, error) {
+			w := &inspector{grid: grid{layout: l}, file: file, maxLine: o.text.MaxLine, guesser: newGuesser(o), guesses: slices.Clone(guesses)}
+			inspectors = append(inspectors, w)
+			return w.inspect
+		},
+	}
+	if err := cutter.Run(ctx, in, file, start); err != nil {
+		return err
+	}
+	dataEnd := start
+	for _, w := range inspectors {
+		dataEnd = max(dataEnd, w.dataEnd)
+		for i := range guesses {
+			guesses[i].merge(w.guesses[i])
+		}
+	}
+	if !o.keepEmptyRows && l.Width > 1 { // which spreadsheets leave below the data
+		file.Pieces = slices.DeleteFunc(file.Pieces, func(p fileset.Piece) bool { return p.Offset >= dataEnd })
+		if last := len(file.Pieces) - 1; last >= 0 {
+			file.Pieces[last].Bytes = dataEnd - file.Pieces[last].Offset
+		}
+	}
+
+	last := l.Width - 1
+	switch blank := guesses[last].traits&hasValue == 0 && guesses[last].possible != 0; {
+	case last == len(file.Fields) && !blank:
+		return sqlerr.New(sqlerr.InvalidText, "some rows have %d values, where %d were expected; state all of the columns", l.Width, last)
+	case o.columns == nil && blank && last > 0 && last >= len(o.names) && header != nil && (last >= len(header) || header[last] == ""):
+		file.Fields = file.Fields[:last] // the rows end with a separator
+	}
+	return settle(file.Fields, l, guesses, o)
+}
+
+// needsGuess reports whether a column's values decide its type, or how its type is spelled.
+func needsGuess(t vector.Type) bool {
+	return t.Kind == vector.KindNull || t.IsNumeric() || isInstant(t)
+}
+
+func isInstant(t vector.Type) bool {
+	return t.Kind == vector.KindDate || t.Kind >= vector.KindTimestamp && t.Kind <= vector.KindTimestampNS
+}
+
+// nameColumns sets the file's fields, with the types that are stated.
+func nameColumns(file *fileset.File, l *layout, header []string, o *readOptions) error {
+	fields := slices.Clone(o.columns)
+	if fields == nil {
+		fields = make([]vector.Field, l.Width)
+	}
+	if stated := max(len(o.names), len(o.types)); stated > len(fields) && (o.names != nil || o.types[0].Name == "") {
+		return sqlerr.New(sqlerr.InvalidParameter, "it has %d columns, but names or types has %d", len(fields), stated)
+	}
+	for i := range fields {
+		if i < len(o.names) {
+			fields[i].Name = o.names[i]
+		} else if i < len(header) && o.columns == nil {
+			fields[i].Name = header[i]
+		}
+	}
+	fileset.MakeDistinct(fields)
+	positions := fileset.Positions(fields)
+	for i, stated := range o.types {
+		at, found := positions[strings.ToLower(stated.Name)]
+		if stated.Name == "" {
+			at, found = i, i < len(fields)
+		}
+		if found {
+			fields[at].Type = stated.Type
+		} else if !o.union {
+			return sqlerr.New(sqlerr.UndefinedColumn, "the option types names the column %q, which it does not have", stated.Name)
+		}
+	}
+	file.Fields, l.Columns = fields, make([]spelling, len(fields))
+	for i := range fields {
+		f := &fields[i]
+		l.Columns[i] = spelling{Stated: f.Type.Kind != vector.KindNull, NotNull: hasName(o.notNull, f.Name)}
+		if o.allText && !l.Columns[i].Stated && (i < len(header) && header[i] != "" || i < len(fields)-1 || header == nil) {
+			f.Type = vector.Varchar
+		}
+	}
+	return nil
+}
+
+func (w *inspector) inspect(text []byte, offset int64) (int, error) {
+	if !w.layout.IgnoreErrors {
+		if err := w.file.CheckEncoding(text, offset); err != nil {
+			return 0, err
+		}
+	}
+	if err := w.load(w.file, text, offset); err != nil {
+		return 0, err
+	}
+	for _, r := range w.rows {
+		if w.end(r)-w.start(r) > w.maxLine {
+			return 0, fileset.LongLine(offset+int64(w.start(r)), w.maxLine)
+		}
+	}
+	for _, r := range slices.Backward(w.rows) {
+		if !w.isEmpty(r) {
+			w.dataEnd = offset + int64(w.end(r))
+			break
+		}
+	}
+	const cachedRows = 128
+	for rows := range slices.Chunk(w.rows, cachedRows) {
+		for column := range w.guesses {
+			g := &w.guesses[column]
+			for i := 0; i < len(rows) && g.possible != 0; i++ {
+				if cell := w.typed(rows[i], column); len(cell) > 0 {
+					w.guesser.observe(g, cell, offset+int64(w.start(rows[i])))
+				}
+			}
+		}
+	}
+	return len(w.rows), nil
+}

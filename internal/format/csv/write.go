@@ -1,0 +1,149 @@
+package csv
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+// FileWriter writes one file from one goroutine.
+type FileWriter = fileset.FileWriter
+
+type sinkSpec struct {
+	fileset.Target
+	Dialect                     dialect
+	Null, LineEnd               string
+	DateFormat, TimestampFormat string
+	Quoted                      []bool // for each column, whether force_quote names it
+}
+
+// NewSinkSpec describes COPY TO one file, which gets the rows in their order.
+func NewSinkSpec(path string, fields []vector.Field, options map[string]vector.Value) (plan.SinkSpec, error) {
+	s, err := newSinkSpec(path, fields, options)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Create begins one file, with the options of COPY TO.
+func Create(ctx context.Context, path string, fields []vector.Field, options map[string]vector.Value) (*FileWriter, error) {
+	s, err := newSinkSpec(path, fields, options)
+	if err != nil {
+		return nil, err
+	}
+	return s.Create(ctx, s.newFormatter())
+}
+
+func newSinkSpec(path string, fields []vector.Field, options map[string]vector.Value) (*sinkSpec, error) {
+	r := fileset.NewOptionReader("writing CSV", options)
+	s, header := &sinkSpec{Target: r.Target(path), LineEnd: "\n", Dialect: dialect{Delimiter: ','}}, true
+	if name := strings.ToLower(path); strings.HasSuffix(name, ".tsv") || strings.Contains(name, ".tsv.") {
+		s.Dialect.Delimiter = '\t'
+	}
+	r.Value("format") // which has led here
+	readDialect(r, &s.Dialect)
+	r.Flag(&header, "header")
+	r.Text(&s.Null, "nullstr", "null")
+	r.Text(&s.LineEnd, "new_line")
+	if s.LineEnd = strings.NewReplacer(`\r`, "\r", `\n`, "\n").Replace(s.LineEnd); s.LineEnd != "\n" && s.LineEnd != "\r\n" && s.LineEnd != "\r" {
+		r.Fail(`new_line is '\n', '\r\n' or '\r'`)
+	}
+	s.DateFormat, s.TimestampFormat = readTimeFormats(r)
+	forced := r.Texts("force_quote")
+	for _, name := range forced {
+		if name != "*" && fileset.FieldIndex(fields, name) < 0 {
+			r.Fail("force_quote names the column %q, which the rows do not have", name)
+		}
+	}
+	f := s.formatter()
+	for i, field := range fields {
+		s.Quoted = append(s.Quoted, hasName(forced, field.Name))
+		if i > 0 {
+			s.Header = append(s.Header, s.Dialect.Delimiter)
+		}
+		s.Header = f.quoteFrom(append(s.Header, field.Name...), len(s.Header), s.Quoted[i])
+	}
+	if s.Header = append(s.Header, s.LineEnd...); !header {
+		s.Header = nil
+	}
+	return s, r.Err()
+}
+
+// OpenSink implements colexec.SinkOpener.
+func (s *sinkSpec) OpenSink(access colexec.Access, _ []vector.Type) (colexec.Sink, error) {
+	return s.Sink(access.Context, s.newFormatter)
+}
+
+type formatter struct {
+	spec                        *sinkSpec
+	special                     [256]bool
+	dateFormat, timestampFormat *function.TimeLayout
+	cell                        []byte
+}
+
+func (s *sinkSpec) formatter() *formatter {
+	f := &formatter{spec: s, dateFormat: timeLayout(s.DateFormat), timestampFormat: timeLayout(s.TimestampFormat)}
+	for _, b := range []byte{s.Dialect.Delimiter, cmp.Or(s.Dialect.Quote, '\n'), '\n', '\r'} {
+		f.special[b] = true
+	}
+	return f
+}
+
+func (s *sinkSpec) newFormatter() fileset.Formatter { return s.formatter().appendRows }
+
+func (f *formatter) appendRows(dst []byte, b *vector.Batch) ([]byte, error) {
+	s := f.spec
+	for row := range b.Len {
+		for i, v := range b.Columns {
+			if i > 0 {
+				dst = append(dst, s.Dialect.Delimiter)
+			}
+			if v.IsNull(row) {
+				dst = append(dst, s.Null...)
+			} else {
+				dst = f.quoteFrom(f.appendValue(dst, v, row), len(dst), s.Quoted[i])
+			}
+		}
+		dst = append(dst, s.LineEnd...)
+	}
+	return dst, nil
+}
+
+func (f *formatter) appendValue(dst []byte, v *vector.Vector, row int) []byte {
+	format := f.timestampFormat
+	if v.Type.Kind == vector.KindDate {
+		format = f.dateFormat
+	}
+	if format == nil || !isInstant(v.Type) {
+		return cast.AppendText(dst, v, row)
+	}
+	return format.Append(dst, v.Type.Kind, v.Value(row).Int.Int64())
+}
+
+// quoteFrom puts the last cell in quotes if it needs them.
+func (f *formatter) quoteFrom(dst []byte, start int, always bool) []byte {
+	d, cell, plain := f.spec.Dialect, dst[start:], 0
+	for plain < len(cell) && !f.special[cell[plain]] {
+		plain++
+	}
+	if d.Quote == 0 || !always && plain == len(cell) && string(cell) != f.spec.Null {
+		return dst
+	}
+	f.cell = append(f.cell[:0], cell...)
+	dst = append(dst[:start], d.Quote)
+	for _, b := range f.cell {
+		if b == d.Quote || b == d.Escape {
+			dst = append(dst, d.Escape)
+		}
+		dst = append(dst, b)
+	}
+	return append(dst, d.Quote)
+}

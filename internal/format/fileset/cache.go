@@ -1,0 +1,72 @@
+package fileset
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/braid/braid/internal/storage"
+)
+
+const (
+	cacheBytes = 32 << 20
+	// settleTime covers the coarse clocks of file systems: a younger file could change again and keep its time.
+	settleTime = time.Second
+)
+
+// Cache keeps what was learned from files for as long as they are unchanged.
+type Cache[T any] struct {
+	Weigh func(T) int64 // in bytes
+
+	mu      sync.Mutex
+	entries map[cacheKey]cacheEntry[T]
+	weight  int64
+}
+
+type cacheKey struct{ path, options string }
+
+type cacheEntry[T any] struct {
+	value  T
+	info   storage.Info
+	weight int64
+}
+
+// Load returns what learn gives for the file, or gave before under the same options. Nobody may change the result.
+func (c *Cache[T]) Load(ctx context.Context, path, options string, learn func(storage.File) (T, error)) (value T, err error) {
+	key := cacheKey{path, options}
+	c.mu.Lock()
+	cached, found := c.entries[key]
+	c.mu.Unlock()
+	if found {
+		if info, err := storage.Stat(ctx, path); err == nil && info.Equal(cached.info) {
+			return cached.value, nil
+		}
+	}
+	opened := time.Now()
+	file, err := storage.Open(ctx, path)
+	if err != nil {
+		return value, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	if value, err = learn(file); err == nil && opened.Sub(file.Info().Modified) >= settleTime {
+		c.keep(key, cacheEntry[T]{value, file.Info(), c.Weigh(value) + 1024})
+	}
+	return value, err
+}
+
+func (c *Cache[T]) keep(key cacheKey, entry cacheEntry[T]) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries == nil {
+		c.entries = map[cacheKey]cacheEntry[T]{}
+	}
+	c.weight += entry.weight - c.entries[key].weight
+	c.entries[key] = entry
+	for other, old := range c.entries { // in random order
+		if c.weight <= cacheBytes {
+			break
+		}
+		c.weight -= old.weight
+		delete(c.entries, other)
+	}
+}

@@ -1,0 +1,154 @@
+package fileset
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// Columns returns the columns of the table that some files make, and for each file those that its path decides.
+func Columns(paths []string, schemas [][]vector.Field, o Options) ([]vector.Field, []map[int]vector.Value, error) {
+	fields, err := commonFields(paths, schemas, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	constants := make([]map[int]vector.Value, len(paths))
+	for i := range constants {
+		constants[i] = map[int]vector.Value{}
+	}
+	if o.filename != "" {
+		if FieldIndex(fields, o.filename) >= 0 {
+			return nil, nil, sqlerr.New(sqlerr.DuplicateColumn, "%s has a column %q already; choose another name with filename = 'name'", paths[0], o.filename)
+		}
+		for i, path := range paths {
+			constants[i][len(fields)] = vector.TextValue(path)
+		}
+		fields = append(fields, vector.Field{Name: o.filename, Type: vector.Varchar})
+	}
+	fields, err = addHiveColumns(fields, paths, constants, o)
+	return fields, constants, err
+}
+
+// FieldIndex finds a name in any letter case, or returns -1.
+func FieldIndex(fields []vector.Field, name string) int {
+	return slices.IndexFunc(fields, func(f vector.Field) bool { return strings.EqualFold(f.Name, name) })
+}
+
+// Positions maps the names of fields, in lower case, to their places.
+func Positions(fields []vector.Field) map[string]int {
+	positions := make(map[string]int, len(fields))
+	for i, f := range fields {
+		positions[strings.ToLower(f.Name)] = i
+	}
+	return positions
+}
+
+// MakeDistinct names the fields that have no name, and numbers those whose name an earlier one has.
+func MakeDistinct(fields []vector.Field) {
+	uses := map[string]int{}
+	for i := range fields {
+		base := fields[i].Name
+		if base == "" {
+			base = fmt.Sprintf("column%0*d", len(fmt.Sprint(len(fields)-1)), i)
+		}
+		name, key := base, strings.ToLower(base)
+		for uses[strings.ToLower(name)] > 0 {
+			name = fmt.Sprintf("%s_%d", base, uses[key])
+			uses[key]++
+		}
+		fields[i].Name, uses[strings.ToLower(name)] = name, 1
+	}
+}
+
+func commonFields(paths []string, schemas [][]vector.Field, o Options) ([]vector.Field, error) {
+	var fields []vector.Field
+	var origins []string // the first file to have each field
+	positions := map[string]int{}
+	for i, schema := range schemas {
+		if o.Textual && len(schema) == 0 { // an empty file
+			continue
+		}
+		differ := func(other, format string, args ...any) error {
+			if !o.unionByName {
+				format += "; set union_by_name = true to read them together"
+			}
+			return sqlerr.New(sqlerr.TypeMismatch, "the columns of %s and %s differ: %s", other, paths[i], fmt.Sprintf(format, args...))
+		}
+		first := len(fields) == 0 && (i == 0 || o.Textual)
+		for _, column := range schema {
+			key := strings.ToLower(column.Name)
+			at, known := positions[key]
+			switch {
+			case !known && (o.unionByName || first):
+				positions[key] = len(fields)
+				fields, origins = append(fields, column), append(origins, paths[i])
+			case !known:
+				return nil, differ(paths[0], "only the second has %q", column.Name)
+			case !fields[at].Type.Equal(column.Type):
+				common, ok := unionType(fields[at].Type, column.Type, o.Textual)
+				if !ok || !o.unionByName && !o.Textual {
+					return nil, differ(origins[at], "%q is %s in the first and %s in the second", column.Name, fields[at].Type, column.Type)
+				}
+				fields[at].Type = common
+			}
+		}
+		if !o.unionByName && len(schema) < len(fields) {
+			own := Positions(schema)
+			for at, field := range fields {
+				if _, has := own[strings.ToLower(field.Name)]; !has {
+					return nil, differ(origins[at], "only the first has %q", field.Name)
+				}
+			}
+		}
+	}
+	if o.Textual {
+		fields = textForNull(fields)
+	}
+	return fields, nil
+}
+
+// textForNull gives a type to the fields that never had a value.
+func textForNull(fields []vector.Field) []vector.Field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		if t := &fields[i].Type; t.Kind == vector.KindNull {
+			*t = vector.Varchar
+		} else {
+			t.Fields = textForNull(t.Fields)
+		}
+	}
+	return fields
+}
+
+// unionType returns a type that holds both: structs with the fields of either, and text for scalars with nothing in common.
+func unionType(a, b vector.Type, textual bool) (vector.Type, bool) {
+	if !a.IsNested() || a.Kind != b.Kind {
+		either := func(kind vector.Kind) bool { return a.Kind == kind || b.Kind == kind }
+		if textual && a.Kind != b.Kind && !either(vector.KindNull) &&
+			(either(vector.KindBoolean) || a.IsNested() || b.IsNested() || either(vector.KindHugeInt) && either(vector.KindDouble)) {
+			return vector.Varchar, true
+		}
+		if common, ok := cast.Common(a, b); ok {
+			return common, true
+		}
+		return vector.Varchar, !a.IsNested() && !b.IsNested()
+	}
+	a.Fields = slices.Clone(a.Fields)
+	for _, field := range b.Fields {
+		at := FieldIndex(a.Fields, field.Name)
+		if at < 0 {
+			a.Fields = append(a.Fields, field)
+			continue
+		}
+		common, ok := unionType(a.Fields[at].Type, field.Type, textual)
+		if !ok {
+			return a, false
+		}
+		a.Fields[at].Type = common
+	}
+	return a, true
+}

@@ -1,0 +1,113 @@
+package fileset
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/sqlerr"
+)
+
+// PieceBytes is the usual size of a piece of text. Tests shrink it.
+var PieceBytes = 1 << 20
+
+// Cutter cuts a text file into pieces and has them inspected. Workers take turns to read a block and find its last
+// row border, which is exact because the block begins at one. Then they inspect their pieces at the same time.
+type Cutter struct {
+	MaxLine int
+	// Border returns the length of the whole rows that text begins with. One worker calls it at a time.
+	Border func(text []byte) int
+	// NewInspector returns a worker's function that counts a piece's rows. One worker calls it at a time.
+	NewInspector func() func(text []byte, offset int64) (rows int, err error)
+
+	mu       sync.Mutex
+	file     *File
+	stream   io.Reader
+	offset   int64
+	rest     []byte // read, and not yet in a piece
+	done     bool
+	err      error
+	errPiece int
+}
+
+// Run sets the file's Pieces, from an offset on. Its error is that of the first piece to have one.
+func (c *Cutter) Run(ctx context.Context, in storage.File, file *File, start int64) (err error) {
+	if c.stream, err = file.streamFrom(ctx, in, start); err != nil {
+		return err
+	}
+	c.file, c.offset = file, start
+	workers, size := workersOf(ctx), PieceBytes
+	if file.Coding == (Coding{}) {
+		workers, size = min(workers, int(file.Info.Size/int64(size))+1), int(min(int64(size), file.Info.Size+1))
+	}
+	inspectors := make([]func([]byte, int64) (int, error), workers)
+	for i := range inspectors {
+		inspectors[i] = c.NewInspector()
+	}
+	err = Each(ctx, workers, workers, func(worker int) error {
+		var text []byte
+		for {
+			var index int
+			var offset int64
+			if text, index, offset = c.take(text, size); len(text) == 0 {
+				return nil
+			}
+			rows, err := inspectors[worker](text, offset)
+			c.mu.Lock()
+			file.Pieces[index].Rows = int64(rows)
+			c.fail(index, err)
+			c.mu.Unlock()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return c.err
+}
+
+func (c *Cutter) fail(piece int, err error) {
+	if err != nil && (c.err == nil || piece < c.errPiece) {
+		c.err, c.errPiece, c.done = err, piece, true
+	}
+}
+
+// take returns the next piece in the memory of room, or nothing.
+func (c *Cutter) take(room []byte, size int) (text []byte, index int, offset int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	index, text = len(c.file.Pieces), append(room[:0], c.rest...)
+	border := 0
+	for ; border == 0 && !c.done; size *= 2 {
+		if len(text) > c.MaxLine {
+			c.fail(index, LongLine(c.offset, c.MaxLine))
+			return nil, 0, 0
+		}
+		var err error
+		for text = slices.Grow(text, max(size-len(text), 0)); len(text) < size && err == nil; {
+			var n int
+			n, err = c.stream.Read(text[len(text):size])
+			text = text[:len(text)+n]
+		}
+		switch {
+		case err == nil:
+			border = c.Border(text)
+		case errors.Is(err, io.EOF):
+			border, c.done = len(text), true
+		default:
+			c.fail(index, err)
+		}
+	}
+	if offset = c.offset; border > 0 {
+		c.file.Pieces = append(c.file.Pieces, Piece{Offset: offset, Bytes: int64(border)})
+		c.rest, c.offset = append(c.rest[:0], text[border:]...), offset+int64(border)
+	}
+	return text[:border], index, offset
+}
+
+// LongLine is the Fault of a row past the limit.
+func LongLine(offset int64, limit int) error {
+	return Faultf(offset, sqlerr.LimitExceeded, "the row is longer than the limit of %d bytes, or a quote is not closed; max_line_size raises the limit", limit)
+}

@@ -1,0 +1,179 @@
+package fileset
+
+import (
+	"encoding/gob"
+	"slices"
+
+	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// MaxPieceBytes is the size of the largest piece, so that a place in one fits 32 bits.
+const MaxPieceBytes = 1<<31 - 1
+
+func init() { gob.RegisterName("fileset.share", &share{}) }
+
+// share is the pieces that one node reads.
+type share struct {
+	Name   string
+	Fields []vector.Field
+	Parts  []part
+}
+
+// Describe implements plan.SourceSpec.
+func (s *share) Describe() string { return s.Name }
+
+// OpenSource implements colexec.SourceOpener.
+func (s *share) OpenSource(access colexec.Access, columns []int) (colexec.Source, error) {
+	sound := !slices.ContainsFunc(columns, func(c int) bool { return c < 0 || c >= len(s.Fields) })
+	src := &source{access: access, fields: s.Fields, columns: columns}
+	for i := range s.Parts {
+		p := &s.Parts[i]
+		sound = sound && p.File.Format != nil && len(p.Sources) == len(s.Fields) &&
+			!slices.ContainsFunc(p.Sources, func(c int) bool { return c >= len(p.File.Fields) })
+		c := &content{ctx: access.Context, part: p, unread: len(p.File.Pieces)}
+		src.contents = append(src.contents, c)
+		for n, piece := range p.File.Pieces {
+			sound = sound && piece.Offset >= 0 && piece.Bytes >= 0 && piece.Bytes <= MaxPieceBytes
+			src.morsels = append(src.morsels, morsel{c, n})
+		}
+	}
+	if !sound {
+		return nil, sqlerr.New(sqlerr.ProtocolViolation, "the plan reads a part of %s that it does not have", s.Name)
+	}
+	return src, nil
+}
+
+type morsel struct {
+	content *content
+	piece   int
+}
+
+type source struct {
+	access   colexec.Access
+	fields   []vector.Field
+	columns  []int
+	contents []*content
+	morsels  []morsel
+}
+
+func (s *source) Morsels() int { return len(s.morsels) }
+
+func (s *source) Stats(morsel, column int) plan.ColumnStats {
+	return s.morsels[morsel].content.part.stats(s.columns[column])
+}
+
+func (s *source) NewReader() colexec.Reader {
+	return &reader{source: s, columns: make([]columnReader, len(s.columns))}
+}
+
+func (s *source) Close() error {
+	for _, c := range s.contents {
+		c.mu.Lock()
+		c.close()
+		c.mu.Unlock()
+	}
+	return nil
+}
+
+type reader struct {
+	source  *source
+	part    *part
+	piece   int
+	decoder Decoder
+	block   []byte
+	columns []columnReader
+
+	rows, lo, hi int // of the piece, and the batch's among them
+}
+
+type columnReader struct {
+	rows   []uint32
+	adapt  cast.Kernel // from the file's type to the table's, if they differ
+	stored vector.Vector
+}
+
+func (r *reader) Start(morsel int) (err error) {
+	m, ctx := r.source.morsels[morsel], r.source.access.Context
+	file := &m.content.part.File
+	if r.part != m.content.part || m.piece < r.piece {
+		if err := r.enter(m.content.part); err != nil {
+			return file.explain(ctx, err)
+		}
+	}
+	piece := file.Pieces[m.piece]
+	data := r.room(int(piece.Bytes))
+	r.piece, r.rows, r.lo, r.hi = m.piece, 0, 0, 0
+	if err = m.content.read(m.piece, data); err == nil {
+		r.rows, err = r.decoder.Load(data, piece)
+	}
+	return file.explain(ctx, err)
+}
+
+func (r *reader) room(bytes int) []byte {
+	switch memory := r.source.access.Memory; {
+	case bytes <= len(r.block):
+	case memory == nil:
+		r.block = vector.AsBytes(make([]uint64, bytes/8+1))
+	default:
+		if r.block != nil {
+			memory.Free(r.block)
+		}
+		r.block = memory.Alloc(bytes + bytes/16)
+	}
+	return r.block[:bytes:bytes]
+}
+
+func (r *reader) enter(p *part) (err error) {
+	for i, column := range r.source.columns {
+		r.columns[i].adapt = nil
+		if at, to := p.Sources[column], r.source.fields[column].Type; at >= 0 && !p.File.Fields[at].Type.Equal(to) {
+			if r.columns[i].adapt, err = cast.Compile(p.File.Fields[at].Type, to, false); err != nil {
+				return err
+			}
+		}
+	}
+	if r.decoder, err = p.File.Format.NewDecoder(r.source.access.Context, &p.File); err == nil {
+		r.part = p
+	}
+	return err
+}
+
+func (r *reader) Next() (int, error) {
+	r.lo, r.hi = r.hi, min(r.hi+r.source.access.BatchSize, r.rows)
+	return r.hi - r.lo, nil
+}
+
+func (r *reader) Column(column int, sel []uint32, out *vector.Vector) (err error) {
+	c, field, n := &r.columns[column], r.source.columns[column], len(sel)
+	if sel == nil {
+		n = r.hi - r.lo
+	}
+	at := r.part.Sources[field]
+	if at < 0 {
+		x, found := r.part.Constants[field]
+		if !found {
+			x = vector.NullValue(r.source.fields[field].Type)
+		}
+		out.SetConst(x, n)
+		return nil
+	}
+	c.rows = slices.Grow(c.rows[:0], n)[:n]
+	if sel == nil {
+		for i := range c.rows {
+			c.rows[i] = uint32(r.lo + i)
+		}
+	}
+	for i, row := range sel {
+		c.rows[i] = uint32(r.lo) + row
+	}
+	if c.adapt == nil {
+		err = r.decoder.Column(at, c.rows, out)
+	} else if err = r.decoder.Column(at, c.rows, &c.stored); err == nil {
+		err = c.adapt(out, &c.stored)
+	}
+	return r.part.File.explain(r.source.access.Context, err)
+}

@@ -1,0 +1,170 @@
+package fileset
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// File is what a survey found, as plain data.
+type File struct {
+	Path   string
+	Info   storage.Info
+	Coding Coding
+	Fields []vector.Field
+	Pieces []Piece
+	Format Format
+}
+
+// Piece is whole rows, which decode by themselves. Offsets count bytes after the file's Coding is undone.
+type Piece struct{ Offset, Bytes, Rows int64 }
+
+// Format is what a format knows about one file. Its type is registered with encoding/gob.
+type Format interface {
+	// NewDecoder returns a decoder for one worker.
+	NewDecoder(ctx context.Context, file *File) (Decoder, error)
+}
+
+// Decoder turns pieces into columns. It gets a file's pieces in ascending order, though not all of them.
+type Decoder interface {
+	// Load moves to a piece, whose bytes stay until the next call, and returns its number of rows.
+	Load(data []byte, piece Piece) (rows int, err error)
+	// Column makes out some rows of the piece, which ascend, with the type of the file's field.
+	// It stays right until the same column is asked for again.
+	Column(column int, rows []uint32, out *vector.Vector) error
+}
+
+// Table is some files, as they were when it was opened.
+type Table struct {
+	name   string
+	fields []vector.Field
+	parts  []part
+}
+
+// part is a file, or some of its pieces, matched with the columns of a table.
+type part struct {
+	File      File
+	Sources   []int // for each column the file's, or -1
+	Constants map[int]vector.Value
+}
+
+var surveys = Cache[*File]{Weigh: func(f *File) int64 { return int64(24*len(f.Pieces) + 128*len(f.Fields)) }}
+
+// Open makes a table of the files that match the patterns. Survey fills in a File that has its path and
+// version, and is not called again for an unchanged file while the key, which spells format and options, is the same.
+func Open(ctx context.Context, patterns []string, o Options, key string, survey func(context.Context, storage.File, *File) error) (*Table, error) {
+	paths, err := storage.Expand(ctx, patterns)
+	if err != nil {
+		return nil, err
+	}
+	atOnce := 1
+	if workers := workersOf(ctx); len(paths) >= 4*workers {
+		atOnce, ctx = workers, WithWorkers(ctx, 1)
+	}
+	t, schemas := &Table{name: Name(patterns), parts: make([]part, len(paths))}, make([][]vector.Field, len(paths))
+	err = Each(ctx, len(paths), atOnce, func(i int) error {
+		file, err := surveys.Load(ctx, paths[i], key, func(in storage.File) (*File, error) {
+			file := &File{Path: paths[i], Info: in.Info()}
+			err := survey(ctx, in, file)
+			return file, file.explain(ctx, err)
+		})
+		if err == nil {
+			t.parts[i].File, schemas[i] = *file, file.Fields
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(schemas, func(s []vector.Field) bool { return len(s) > 0 }) {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "%s is empty, so its columns are not known; state them with columns = {'name': 'TYPE'}", t.name)
+	}
+	fields, constants, err := Columns(paths, schemas, o)
+	if err != nil {
+		return nil, err
+	}
+	t.fields = fields
+	for i := range t.parts {
+		t.parts[i].bind(fields, constants[i], o.Textual)
+	}
+	return t, nil
+}
+
+func (p *part) bind(fields []vector.Field, constants map[int]vector.Value, retype bool) {
+	p.Constants, p.Sources, p.File.Fields = constants, make([]int, len(fields)), slices.Clone(p.File.Fields)
+	positions := Positions(p.File.Fields)
+	for i, field := range fields {
+		at, found := positions[strings.ToLower(field.Name)]
+		if _, constant := constants[i]; constant || !found {
+			at = -1
+		} else if retype {
+			p.File.Fields[at].Type = field.Type
+		}
+		p.Sources[i] = at
+	}
+}
+
+func (p *part) stats(column int) plan.ColumnStats {
+	if p.Sources[column] >= 0 {
+		return plan.ColumnStats{}
+	}
+	if x, found := p.Constants[column]; found && !x.Null {
+		return plan.ColumnStats{Min: &x, Max: &x, NoNulls: true, Distinct: 1}
+	}
+	return plan.ColumnStats{AllNull: true}
+}
+
+// Name names the table for EXPLAIN.
+func (t *Table) Name() string { return t.name }
+
+// Fields returns the columns.
+func (t *Table) Fields() []vector.Field { return t.fields }
+
+// Rows is about the number of rows.
+func (t *Table) Rows() (rows float64) {
+	for i := range t.parts {
+		for _, piece := range t.parts[i].File.Pieces {
+			rows += float64(piece.Rows)
+		}
+	}
+	return rows
+}
+
+// Stats says nothing, since these formats keep no statistics.
+func (t *Table) Stats(int) plan.ColumnStats { return plan.ColumnStats{} }
+
+// Shares gives each node a run of pieces, with about the same number of bytes.
+func (t *Table) Shares(nodes []plan.NodeID, filter *plan.Expr) ([]plan.Share, error) {
+	var kept []*part
+	var total, before int64
+	for i := range t.parts {
+		if p := &t.parts[i]; filter == nil || expr.MayHold(filter, p.stats) {
+			kept = append(kept, p)
+			for _, piece := range p.File.Pieces {
+				total += piece.Bytes
+			}
+		}
+	}
+	current := &share{Name: t.name, Fields: t.fields}
+	shares := []plan.Share{{Node: nodes[0], Source: current}}
+	for _, p := range kept {
+		first := 0 // of the file's pieces in the current share
+		for i, piece := range p.File.Pieces {
+			if len(current.Parts) > 0 && len(shares) < len(nodes) && before+piece.Bytes/2 > total/int64(len(nodes))*int64(len(shares)) {
+				current, first = &share{Name: t.name, Fields: t.fields}, i
+				shares = append(shares, plan.Share{Node: nodes[len(shares)], Source: current})
+			}
+			if before += piece.Bytes; i == first {
+				current.Parts = append(current.Parts, *p)
+			}
+			current.Parts[len(current.Parts)-1].File.Pieces = p.File.Pieces[first : i+1]
+		}
+	}
+	return shares, nil
+}

@@ -1,0 +1,238 @@
+package fileset
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// Formatter appends the text of rows. It belongs to one worker.
+type Formatter func(dst []byte, b *vector.Batch) ([]byte, error)
+
+// Target is a text file to be written, as plain data. A format's plan.SinkSpec embeds it.
+type Target struct {
+	Path, Compression string
+	Header            []byte
+}
+
+// Target reads the option compression, which by default follows the file's name.
+func (r *OptionReader) Target(file string) Target {
+	t := Target{Path: file, Compression: r.compression()}
+	if t.Compression == "auto" {
+		t.Compression = map[string]string{".gz": "gzip", ".zst": "zstd"}[strings.ToLower(path.Ext(file))]
+	}
+	return t
+}
+
+// Describe implements plan.SinkSpec.
+func (t Target) Describe() string { return t.Path }
+
+// Report implements plan.SinkSpec.
+func (t Target) Report() []vector.Field {
+	return []vector.Field{{Name: "records", Type: vector.BigInt}, {Name: "path", Type: vector.Varchar}, {Name: "size", Type: vector.BigInt}}
+}
+
+// Sink begins the file. Nobody sees it before the sink finishes.
+func (t Target) Sink(ctx context.Context, newFormatter func() Formatter) (colexec.Sink, error) {
+	s, err := t.open(ctx, newFormatter, storage.CreateOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (t Target) open(ctx context.Context, newFormatter func() Formatter, options storage.CreateOptions) (*sink, error) {
+	draft, err := storage.Create(ctx, t.Path, options)
+	if err != nil {
+		return nil, err
+	}
+	s := &sink{target: t, draft: draft, newFormatter: newFormatter, waiting: map[int]*waitingText{}}
+	header := sinkWriter{sink: s, text: t.Header}
+	if err := header.submit(false); err != nil {
+		draft.Discard()
+		return nil, err
+	}
+	return s, nil
+}
+
+// sink puts in order the blocks that workers format and compress. Joined gzip members or zstd frames are one file.
+type sink struct {
+	target       Target
+	newFormatter func() Formatter
+
+	mu         sync.Mutex
+	draft      storage.Draft
+	next       int // the first morsel that is not written whole
+	waiting    map[int]*waitingText
+	rows, size int64
+	err        error
+}
+
+type waitingText struct {
+	blocks [][]byte
+	ended  bool
+}
+
+func (s *sink) write(blocks ...[]byte) {
+	for _, block := range blocks {
+		if s.err == nil && len(block) > 0 {
+			_, s.err = s.draft.Write(block)
+			s.size += int64(len(block))
+		}
+	}
+}
+
+func (s *sink) add(morsel, rows int, block []byte, ended bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rows += int64(rows)
+	if morsel != s.next {
+		if s.waiting[morsel] == nil {
+			s.waiting[morsel] = &waitingText{}
+		}
+		w := s.waiting[morsel]
+		w.blocks, w.ended = append(w.blocks, bytes.Clone(block)), ended
+		return s.err
+	}
+	for s.write(block); ended; {
+		s.next++
+		w := s.waiting[s.next]
+		if w == nil {
+			break
+		}
+		delete(s.waiting, s.next)
+		s.write(w.blocks...)
+		ended = w.ended
+	}
+	return s.err
+}
+
+func (s *sink) NewWriter() colexec.SinkWriter { return &sinkWriter{sink: s, format: s.newFormatter()} }
+
+func (s *sink) Finish() (*vector.Batch, error) {
+	for _, morsel := range slices.Sorted(maps.Keys(s.waiting)) { // those after one that never came
+		s.write(s.waiting[morsel].blocks...)
+	}
+	if s.err == nil {
+		s.err = s.draft.Publish()
+	}
+	if s.err != nil {
+		return nil, s.err
+	}
+	report := vector.NewBatch(3)
+	report.Len = 1
+	report.Columns[0].SetConst(vector.IntValue(vector.BigInt, s.rows), 1)
+	report.Columns[1].SetConst(vector.TextValue(s.target.Path), 1)
+	report.Columns[2].SetConst(vector.IntValue(vector.BigInt, s.size), 1)
+	return report, nil
+}
+
+func (s *sink) Abort() { s.draft.Discard() }
+
+type sinkWriter struct {
+	sink         *sink
+	format       Formatter
+	text         []byte
+	morsel, rows int
+	packed       bytes.Buffer
+	packer       interface {
+		io.WriteCloser
+		Reset(io.Writer)
+	}
+}
+
+func (w *sinkWriter) Write(b *vector.Batch, morsel int) (err error) {
+	const blockBytes = 1 << 18
+	w.morsel, w.rows = morsel, w.rows+b.Len
+	if w.text, err = w.format(w.text, b); err != nil || len(w.text) < blockBytes {
+		return err
+	}
+	return w.submit(false)
+}
+
+func (w *sinkWriter) EndMorsel(morsel int) error {
+	w.morsel = morsel
+	return w.submit(true)
+}
+
+func (w *sinkWriter) Flush() error {
+	if w.rows == 0 {
+		return nil
+	}
+	return w.submit(true)
+}
+
+func (w *sinkWriter) submit(ended bool) (err error) {
+	block, rows := w.text, w.rows
+	if w.sink.target.Compression != "" && (len(block) > 0 || !ended) {
+		if block, err = w.compress(); err != nil {
+			return sqlerr.From(err)
+		}
+	}
+	w.text, w.rows = w.text[:0], 0
+	return w.sink.add(w.morsel, rows, block, ended)
+}
+
+func (w *sinkWriter) compress() (_ []byte, err error) {
+	switch w.packed.Reset(); {
+	case w.packer != nil:
+		w.packer.Reset(&w.packed)
+	case w.sink.target.Compression == "gzip":
+		w.packer = gzip.NewWriter(&w.packed)
+	default:
+		w.packer, err = zstd.NewWriter(&w.packed, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<19))
+	}
+	if err == nil {
+		_, err = w.packer.Write(w.text)
+	}
+	if err == nil {
+		err = w.packer.Close()
+	}
+	return w.packed.Bytes(), err
+}
+
+// FileWriter writes one text file from one goroutine. Nobody sees the file before Close.
+type FileWriter struct{ writer sinkWriter }
+
+// Create begins the file, and the folders above it.
+func (t Target) Create(ctx context.Context, format Formatter) (*FileWriter, error) {
+	s, err := t.open(ctx, nil, storage.CreateOptions{MakeFolders: true, Durable: true})
+	if err != nil {
+		return nil, err
+	}
+	return &FileWriter{sinkWriter{sink: s, format: format}}, nil
+}
+
+// Write adds rows.
+func (f *FileWriter) Write(b *vector.Batch) error { return f.writer.Write(b, 0) }
+
+// Size is the file's size so far. Text that is still to be compressed counts in full.
+func (f *FileWriter) Size() int64 { return f.writer.sink.size + int64(len(f.writer.text)) }
+
+// Close puts the file in place. If it fails, nothing is left.
+func (f *FileWriter) Close() error {
+	err := f.writer.Flush()
+	if err == nil {
+		_, err = f.writer.sink.Finish()
+	}
+	if err != nil {
+		f.Abort()
+	}
+	return err
+}
+
+// Abort removes what was written. It does nothing after a Close that succeeded.
+func (f *FileWriter) Abort() { f.writer.sink.Abort() }

@@ -1,0 +1,87 @@
+// Package jsonl owns JSON Lines files, which have one object on each line: scanning them as a table, and writing them.
+//
+// One parallel pass checks every line and finds the types. A scan then only locates the members of each line,
+// and converts those that the query asks for.
+package jsonl
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"fmt"
+	"slices"
+
+	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/output"
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/vector"
+)
+
+func init() {
+	gob.RegisterName("jsonl.format", &format{})
+	gob.RegisterName("jsonl.sinkSpec", &sinkSpec{})
+}
+
+type format struct{ IgnoreErrors bool }
+
+// Open makes a table of the files that match the patterns.
+func Open(ctx context.Context, patterns []string, options map[string]vector.Value) (*fileset.Table, error) {
+	return OpenAs(ctx, patterns, nil, options)
+}
+
+// OpenAs is Open for COPY FROM: the columns are the fields, which are found by name.
+func OpenAs(ctx context.Context, patterns []string, fields []vector.Field, options map[string]vector.Value) (*fileset.Table, error) {
+	r := fileset.NewOptionReader("read_json", options)
+	text, common, columns := r.ForText(), r.Common(), r.Fields("columns")
+	if common.Textual = true; fields != nil {
+		columns, common = fields, common.WithoutPathColumns()
+	}
+	if layout := ""; r.Text(&layout, "format") && !slices.Contains([]string{"auto", "newline_delimited", "nd"}, layout) {
+		r.Fail("the JSON format %q is not supported; only newline_delimited is", layout)
+	}
+	if slices.ContainsFunc(columns, func(f vector.Field) bool { return f.Name == "" }) {
+		r.Fail("the option columns is written {'name': 'TYPE', ...}")
+	}
+	r.Value("sample_size") // every line is seen
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	key := fmt.Sprintf("jsonl %#v %#v", text, columns)
+	return fileset.Open(ctx, patterns, common, key, func(ctx context.Context, in storage.File, file *fileset.File) error {
+		return survey(ctx, in, file, text, columns)
+	})
+}
+
+type sinkSpec struct {
+	fileset.Target
+	Fields []vector.Field
+}
+
+// NewSinkSpec describes COPY TO one file, which gets the rows in their order. Its option is compression.
+func NewSinkSpec(path string, fields []vector.Field, options map[string]vector.Value) (plan.SinkSpec, error) {
+	r := fileset.NewOptionReader("writing JSON", options)
+	s := &sinkSpec{Target: r.Target(path), Fields: fields}
+	r.Value("format") // which has led here
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// OpenSink implements colexec.SinkOpener.
+func (s *sinkSpec) OpenSink(access colexec.Access, _ []vector.Type) (colexec.Sink, error) {
+	return s.Sink(access.Context, func() fileset.Formatter {
+		var text bytes.Buffer
+		printer := output.Formats["json"](&text, s.Fields)
+		return func(dst []byte, b *vector.Batch) ([]byte, error) {
+			text.Reset()
+			err := printer.Write(b)
+			if err == nil {
+				err = printer.End()
+			}
+			return append(dst, text.Bytes()...), err
+		}
+	})
+}

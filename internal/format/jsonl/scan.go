@@ -1,0 +1,133 @@
+package jsonl
+
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+	"strings"
+)
+
+// The functions here take apart JSON that json.Valid has passed. On other text they end, and stay within it.
+
+func skipSpace(text []byte) []byte {
+	for len(text) > 0 && text[0] <= ' ' {
+		text = text[1:]
+	}
+	return text
+}
+
+// stringLength measures the string that text begins with.
+func stringLength(text []byte) int {
+	for at := 1; ; {
+		i := bytes.IndexByte(text[at:], '"')
+		if i < 0 {
+			return len(text)
+		}
+		escapes := 0
+		for escapes < i && text[at+i-1-escapes] == '\\' {
+			escapes++
+		}
+		if at += i + 1; escapes%2 == 0 {
+			return at
+		}
+	}
+}
+
+// cutValue returns the value that text begins with, and what follows it and the comma or colon after it.
+func cutValue(text []byte) (value, rest []byte) {
+	at := 1
+	switch text[0] {
+	case '"':
+		at = stringLength(text)
+	case '{', '[':
+		for depth := 1; depth > 0 && at < len(text); at++ {
+			switch text[at] {
+			case '"':
+				at += stringLength(text[at:]) - 1
+			case '{', '[':
+				depth++
+			case '}', ']':
+				depth--
+			}
+		}
+	default:
+		for at < len(text) && text[at] > ' ' && text[at] != ',' && text[at] != '}' && text[at] != ']' {
+			at++
+		}
+	}
+	if rest = skipSpace(text[at:]); len(rest) > 0 && (rest[0] == ',' || rest[0] == ':') {
+		rest = skipSpace(rest[1:])
+	}
+	return text[:at], rest
+}
+
+// members yields the keys, still quoted, and the values of an object. The elements of an array have no key.
+func members(container []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		for rest := skipSpace(container[1:]); len(rest) > 0 && rest[0] != '}' && rest[0] != ']'; {
+			var key, value []byte
+			if value, rest = cutValue(rest); container[0] == '{' && len(rest) > 0 {
+				key = value
+				value, rest = cutValue(rest)
+			}
+			if !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// unquote returns the text of a string, and any other value as it is written.
+func unquote(value []byte) []byte {
+	if len(value) < 2 || value[0] != '"' {
+		return value
+	}
+	if bytes.IndexByte(value, '\\') < 0 {
+		return value[1 : len(value)-1]
+	}
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		return value
+	}
+	return []byte(text)
+}
+
+func isNull(value []byte) bool { return len(value) == 0 || value[0] == 'n' }
+
+// lines yields the lines that are not blank, with their offsets.
+func lines(text []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		offset := 0
+		for line := range bytes.Lines(text) {
+			if bare := bytes.Trim(line, " \t\r\n"); len(bare) > 0 && !yield(offset, bare) {
+				return
+			}
+			offset += len(line)
+		}
+	}
+}
+
+// keyIndex finds keys in any letter case. Objects mostly have theirs in one order, so the expected one is tried first.
+type keyIndex struct {
+	names  []string
+	places map[string]int
+}
+
+func (x *keyIndex) add(name string) int {
+	if x.places == nil {
+		x.places = map[string]int{}
+	}
+	x.places[strings.ToLower(name)] = len(x.names)
+	x.names = append(x.names, name)
+	return len(x.names) - 1
+}
+
+func (x *keyIndex) find(name []byte, expected int) int {
+	if expected < len(x.names) && x.names[expected] == string(name) {
+		return expected
+	}
+	if at, found := x.places[strings.ToLower(string(name))]; found {
+		return at
+	}
+	return -1
+}

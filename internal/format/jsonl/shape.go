@@ -1,0 +1,187 @@
+package jsonl
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/braid/braid/vector"
+)
+
+// Past these limits a value is kept as JSON text.
+const (
+	maxDepth        = 32
+	maxStructFields = 1000
+)
+
+// kinds is a set of kinds of value.
+type kinds uint16
+
+const (
+	isBoolean kinds = 1 << iota
+	isInteger
+	isHuge
+	isFraction
+	isDate
+	isTimestamp
+	isZoned
+	isText
+	isArray
+	isObject
+)
+
+// shape is what the values at one place of the lines have shown so far.
+type shape struct {
+	kinds   kinds
+	element *shape
+	keys    keyIndex
+	fields  []*shape
+	first   [2]int64 // the offset of the line that first had the member, and its rank among those then known
+	visit   int64    // the parent's count of objects when it was last seen
+	objects int64
+}
+
+func (s *shape) observe(value []byte, line int64, depth int) {
+	switch c := value[0]; {
+	case c == 'n' || s.kinds&isText != 0:
+	case c == '"':
+		s.kinds |= stringKind(value[1 : len(value)-1])
+	case c == 't' || c == 'f':
+		s.kinds |= isBoolean
+	case c != '{' && c != '[':
+		s.kinds |= numberKind(value)
+	case depth == maxDepth:
+		s.kinds |= isText
+	case c == '{':
+		if s.kinds |= isObject; s.observeObject(value, line, depth, maxStructFields) != nil {
+			s.kinds |= isText
+		}
+	default:
+		if s.kinds |= isArray; s.element == nil {
+			s.element = new(shape)
+		}
+		for _, element := range members(value) {
+			s.element.observe(element, line, depth+1)
+		}
+	}
+}
+
+// observeObject returns the first key that the object has twice, or that is past the most.
+func (s *shape) observeObject(object []byte, line int64, depth, most int) (refused []byte) {
+	s.objects++
+	at := -1
+	for key, value := range members(object) {
+		name := unquote(key)
+		if at = s.keys.find(name, at+1); at < 0 && len(s.fields) < most {
+			at, s.fields = s.keys.add(string(name)), append(s.fields, &shape{first: [2]int64{line, int64(len(s.fields))}})
+		}
+		if at < 0 || s.fields[at].visit == s.objects {
+			return key
+		}
+		s.fields[at].visit = s.objects
+		s.fields[at].observe(value, line, depth+1)
+	}
+	return nil
+}
+
+func numberKind(number []byte) kinds {
+	switch {
+	case bytes.ContainsAny(number, ".eE"):
+		return isFraction
+	case len(number) > vector.MaxPrecision:
+		return isText
+	case len(number) > 18:
+		if _, err := strconv.ParseInt(string(number), 10, 64); err != nil {
+			return isHuge
+		}
+	}
+	return isInteger
+}
+
+func stringKind(text []byte) kinds {
+	if len(text) < 10 || len(text) > 40 || text[4] != '-' || text[7] != '-' {
+		return isText
+	}
+	layout, kind := time.DateOnly, isDate
+	if len(text) > 10 {
+		if layout, kind = time.DateTime, isTimestamp; text[10] == 'T' {
+			layout = "2006-01-02T15:04:05"
+		}
+		switch zone := bytes.LastIndexAny(text, "Z+-"); {
+		case zone > 10 && len(text)-zone == len("+00"):
+			layout, kind = layout+"Z07", isZoned
+		case zone > 10:
+			layout, kind = layout+"Z07:00", isZoned
+		}
+	}
+	if _, err := time.Parse(layout, string(text)); err != nil || bytes.IndexByte(text, ',') >= 0 {
+		return isText
+	}
+	return kind
+}
+
+func (s *shape) merge(other *shape) {
+	if s.kinds |= other.kinds; s.element == nil {
+		s.element = other.element
+	} else if other.element != nil {
+		s.element.merge(other.element)
+	}
+	for i, field := range other.fields {
+		name := other.keys.names[i]
+		at := s.keys.find([]byte(name), i)
+		if at < 0 {
+			s.keys.add(name)
+			s.fields = append(s.fields, field)
+			continue
+		}
+		if s.fields[at].merge(field); field.first[0] < s.fields[at].first[0] {
+			s.fields[at].first, s.keys.names[at] = field.first, name
+		}
+	}
+}
+
+// columns lists an object's members in the order in which the file first has them.
+func (s *shape) columns() []vector.Field {
+	order := make([]int, len(s.fields))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		p, q := s.fields[a].first, s.fields[b].first
+		return cmp.Or(cmp.Compare(p[0], q[0]), cmp.Compare(p[1], q[1]))
+	})
+	fields := make([]vector.Field, len(order))
+	for i, at := range order {
+		fields[i] = vector.Field{Name: s.keys.names[at], Type: s.fields[at].typ()}
+	}
+	return fields
+}
+
+func (s *shape) typ() vector.Type {
+	only := func(allowed kinds) bool { return s.kinds&^allowed == 0 }
+	switch {
+	case s.kinds == 0:
+		return vector.Null
+	case only(isBoolean):
+		return vector.Boolean
+	case only(isInteger):
+		return vector.BigInt
+	case only(isInteger | isHuge):
+		return vector.HugeInt
+	case only(isInteger | isFraction):
+		return vector.Double
+	case only(isDate):
+		return vector.Date
+	case only(isDate | isTimestamp):
+		return vector.Timestamp
+	case only(isDate | isTimestamp | isZoned):
+		return vector.TimestampTZ
+	case only(isArray):
+		return vector.ListOf(s.element.typ())
+	case only(isObject) && len(s.fields) > 0 && len(s.fields) <= maxStructFields && s.keys.find(nil, len(s.fields)) < 0:
+		return vector.StructOf(s.columns()...)
+	}
+	return vector.Varchar
+}

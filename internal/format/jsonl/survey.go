@@ -1,0 +1,71 @@
+package jsonl
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+func survey(ctx context.Context, in storage.File, file *fileset.File, o fileset.TextOptions, columns []vector.Field) error {
+	file.Format, file.Fields = &format{IgnoreErrors: o.IgnoreErrors}, columns
+	start, err := file.FindCoding(ctx, in, o.Coding)
+	if err != nil {
+		return err
+	}
+	var shapes []*shape
+	cutter := fileset.Cutter{
+		MaxLine: o.MaxLine,
+		Border:  func(text []byte) int { return bytes.LastIndexByte(text, '\n') + 1 },
+		NewInspector: func() func([]byte, int64) (int, error) {
+			root := new(shape)
+			shapes = append(shapes, root)
+			return func(text []byte, offset int64) (int, error) { return inspect(file, o, root, text, offset) }
+		},
+	}
+	if err := cutter.Run(ctx, in, file, start); err != nil || columns != nil {
+		return err
+	}
+	for _, other := range shapes[1:] {
+		shapes[0].merge(other)
+	}
+	file.Fields = shapes[0].columns()
+	return nil
+}
+
+func inspect(file *fileset.File, o fileset.TextOptions, root *shape, text []byte, offset int64) (rows int, err error) {
+	for at, line := range lines(text) {
+		place := offset + int64(at)
+		if len(line) > o.MaxLine {
+			return 0, fileset.LongLine(place, o.MaxLine)
+		}
+		if err := checkLine(file, line, place); err != nil && o.IgnoreErrors {
+			continue
+		} else if err != nil {
+			return 0, err
+		}
+		if key := root.observeObject(line, place, 0, fileset.MaxColumns); key != nil && len(root.fields) == fileset.MaxColumns {
+			return 0, fileset.Faultf(place, sqlerr.LimitExceeded, "the file has more keys than the limit of %d", fileset.MaxColumns)
+		} else if key != nil {
+			return 0, fileset.Faultf(place, sqlerr.DuplicateColumn, "the object has the key %.80s twice, perhaps in another letter case", key)
+		}
+		rows++
+	}
+	return rows, nil
+}
+
+func checkLine(file *fileset.File, line []byte, offset int64) error {
+	if err := file.CheckEncoding(line, offset); err != nil || line[0] == '{' && json.Valid(line) {
+		return err
+	}
+	why := "it is another kind of value"
+	if err := json.Unmarshal(line, new(json.RawMessage)); err != nil {
+		why = err.Error()
+	}
+	return fileset.Faultf(offset, sqlerr.InvalidText,
+		"JSON Lines has one whole object on each line, and this is not one: %s; ignore_errors = true leaves such lines out", why)
+}
