@@ -1,0 +1,103 @@
+package csv
+
+import (
+	"bytes"
+	"compress/gzip"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/braid/braid/internal/format/formattest"
+	"github.com/braid/braid/vector"
+)
+
+const (
+	sample = "id,name,price,day\n1,Ann,1.5,2024-01-31\n2,Bo,1234.25,2024-02-01\n"
+	parsed = "id BIGINT|name VARCHAR|price DOUBLE|day DATE\n1|Ann|1.5|2024-01-31\n2|Bo|1234.25|2024-02-01"
+)
+
+func with(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(sample) }
+
+func TestFormsOfOneTable(t *testing.T) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	if _, err := w.Write([]byte(sample)); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	for _, content := range []string{
+		sample, packed.String(), strings.TrimSpace(sample), "\ufeff" + with("id", `"id"`),
+		"\xff\xfe" + strings.Join(strings.Split(sample, ""), "\x00") + "\x00",
+		with("\n", "\r\n"), with("\n", "\r"), with("\n", "\n\n  \n"), with("\n", ",\n"), sample + ",,,\n,,,\n",
+		with(",", "\t"), with(",", "|"), with(",", ", "), "sep=;\n" + with(",", ";"),
+		with(",", ";", ".", ","), with(",", ";", "1234.25", "1.234,25", ".", ","), with("1234.25", `"1,234.25"`),
+		"Sales report\n\n" + sample, "Sales,,,\n,,,\n" + sample, "# Exported: today\n# Source: shop\n" + sample,
+		with("2024-01-31", "31/01/2024", "2024-02-01", "01/02/2024"), with("2024-01-31", "1/31/2024", "2024-02-01", "2/1/2024"),
+		with("2024-01-31", "31 Jan 2024", "2024-02-01", "2024/2/1"), with("1.5", "15e-1", "Ann", `"Ann"`),
+	} {
+		formattest.Expect(t, Open, content, parsed)
+	}
+}
+
+func TestValuesAndMistakes(t *testing.T) {
+	for _, c := range [][]string{
+		{"a,b\n\"x\n1,\"\"y\"\"\n\",2\n5\" disk,3\n", "a VARCHAR|b BIGINT\nx\n1,\"y\"\n|2\n5\" disk|3"},
+		{"a,b\n\"x\\\"y\",2\n", "a VARCHAR|b BIGINT\nx\"y|2"},
+		{"zip,n\n007,\n12,99999999999999999999\n", "zip VARCHAR|n HUGEINT\n007|NULL\n12|99999999999999999999"},
+		{"1,true\n2,FALSE\n", "column0 BIGINT|column1 BOOLEAN\n1|true\n2|false"},
+		{"name;city\nSmith, J;Paris\nDoe, A;Rome\n", "name VARCHAR|city VARCHAR\nSmith, J|Paris\nDoe, A|Rome"},
+		{"a\r\n1\r\n\r\n2\r\n", "a BIGINT\n1\nNULL\n2"},
+		{"a,A\n1/31/2024 1:05 PM,10:30\n", "a TIMESTAMP|A_1 TIME\n2024-01-31 13:05:00|10:30:00"},
+		{"a,b\n#x,\"\n1,2# y\n", "a BIGINT|b BIGINT\n1|2", "comment", "#"},
+		{"a,b\n1,NA\n2,3\n", "a BIGINT|b BIGINT\n1|NULL\n2|3", "nullstr", "NA"},
+		{"a,b\n1,01/02/2024\n", `error: x, line 2: 01/02/2024 in column "b" could be day-first or month-first; set dateformat`},
+		{"a,b\n1,01/02/2024\n", "a BIGINT|b DATE\n1|2024-02-01", "dateformat", "%d/%m/%Y"},
+		{"a;b\n1;2\n1;1.234\n", `error: x, line 3: 1.234 in column "b" could have a decimal or a thousands separator`},
+		{"a;b\n1;1.234\n", "a BIGINT|b BIGINT\n1|1234", "decimal_separator", ","},
+		{"a,b\n\"\n\",2\n3\n", "error: x, line 4: the row has 1 values"},
+		{"a,b\n1,2\n3\n", "a BIGINT|b BIGINT\n1|2\n3|NULL", "null_padding", "true"},
+		{"a,b\n1,2\n3,4,5\n6,\xff\n", "a BIGINT|b BIGINT\n1|2", "ignore_errors", "true"},
+		{"a,b\n1,\"x\n2,y\n", "error: x, line 2: the quoted value"},
+		{"a,b\n1,caf\xe9\n", "error: x, line 2: the bytes are not utf-8"},
+		{"a,b\n1,caf\xe9\n", "a BIGINT|b VARCHAR\n1|café", "encoding", "latin-1"},
+		{"a,b\n1,0123456789012\n", "error: x, line 2: the row is longer", "max_line_size", "10"},
+	} {
+		formattest.Expect(t, Open, c[0], c[1], c[2:]...)
+	}
+}
+
+func TestLateText(t *testing.T) {
+	got := formattest.Read(t, Open, "a,b\n"+strings.Repeat("1,1.50\n", 50_000)+"2,late\n", 1<<14)
+	if want := "a BIGINT|b VARCHAR\n" + strings.Repeat("1|1.50\n", 50_000) + "2|late"; got != want {
+		t.Errorf("got %.100s", got)
+	}
+}
+
+func TestWrittenFilesReadBack(t *testing.T) {
+	fields, b := []vector.Field{{Name: "n", Type: vector.Decimal(9, 2)}, {Name: "s", Type: vector.Varchar}}, vector.NewBatch(2)
+	b.Len = 2
+	b.Columns[0].SetValues(fields[0].Type, []vector.Value{vector.IntValue(fields[0].Type, -150), vector.NullValue(fields[0].Type)})
+	b.Columns[1].SetValues(vector.Varchar, []vector.Value{vector.TextValue("a,\"b\"\nc"), vector.TextValue(" d")})
+	for _, name := range []string{"x.csv", "x.tsv", "x.csv.gz", "x.csv.zst"} {
+		path := filepath.Join(t.TempDir(), name)
+		w, err := Create(t.Context(), path, fields, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := w.Write(b); err != nil || w.Close() != nil {
+			t.Fatal("not written:", err)
+		}
+		table, err := OpenAs(t.Context(), []string{path}, fields, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := formattest.Scan(table); got != "n DECIMAL(9,2)|s VARCHAR\n-1.50|a,\"b\"\nc\nNULL| d" {
+			t.Errorf("%s: %s, %v", name, got, err)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(sample)
+	f.Add("T\r\n\r\na;b\r\n\"x\r\n\"\"\";1,5\r\n")
+	f.Fuzz(func(t *testing.T, content string) { formattest.SameInAnyPieces(t, Open, content) })
+}

@@ -1,0 +1,122 @@
+// Package formattest owns what the tests of file formats share.
+package formattest
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
+)
+
+// Opener is a format's Open.
+type Opener func(context.Context, []string, map[string]vector.Value) (*fileset.Table, error)
+
+// Read reads content as a file, in the shares of three nodes and in pieces of a size. It returns the columns and
+// then the rows, on a line each, or the error. Options are names and values in turn.
+func Read(t testing.TB, open Opener, content string, pieceBytes int, options ...string) string {
+	t.Helper()
+	defer func(usual int) { fileset.PieceBytes = usual }(fileset.PieceBytes)
+	fileset.PieceBytes = pieceBytes
+	path, named := filepath.Join(t.TempDir(), "x"), map[string]vector.Value{}
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for i := 0; i < len(options); i += 2 {
+		named[options[i]] = vector.TextValue(options[i+1])
+	}
+	var text string
+	table, err := open(context.Background(), []string{path}, named)
+	if err == nil {
+		text, err = Scan(table)
+	}
+	if err == nil {
+		return text
+	}
+	if sqlerr.From(err).Code == sqlerr.Internal {
+		t.Fatal(err)
+	}
+	return "error: " + strings.ReplaceAll(err.Error(), path, "x")
+}
+
+// Scan returns a table's columns and then its rows, on a line each. Its shares pass through the wire's encoding.
+func Scan(table *fileset.Table) (string, error) {
+	var names []string
+	var columns []int
+	for i, f := range table.Fields() {
+		names, columns = append(names, f.Name+" "+f.Type.String()), append(columns, i)
+	}
+	lines := []string{strings.Join(names, "|")}
+	shares, err := table.Shares([]plan.NodeID{1, 2, 3}, nil)
+	for i := 0; i < len(shares) && err == nil; i++ {
+		var wire bytes.Buffer
+		var share plan.Share
+		if err = gob.NewEncoder(&wire).Encode(shares[i]); err == nil {
+			err = gob.NewDecoder(&wire).Decode(&share)
+		}
+		if err == nil {
+			lines, err = appendRows(lines, share.Source.(colexec.SourceOpener), columns)
+		}
+	}
+	return strings.Join(lines, "\n"), err
+}
+
+func appendRows(lines []string, opener colexec.SourceOpener, columns []int) ([]string, error) {
+	source, err := opener.OpenSource(colexec.Access{Context: context.Background(), BatchSize: 3, Workers: 1}, columns)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = source.Close() }()
+	reader, batch, cells := source.NewReader(), vector.NewBatch(len(columns)), make([]string, len(columns))
+	for morsel := range source.Morsels() {
+		err = reader.Start(morsel)
+		for n := 1; n > 0 && err == nil; {
+			n, err = reader.Next()
+			for c := 0; c < len(columns) && n > 0 && err == nil; c++ {
+				err = reader.Column(c, nil, batch.Columns[c])
+			}
+			for row := 0; row < n && err == nil; row++ {
+				for c, v := range batch.Columns {
+					if cells[c] = "NULL"; !v.IsNull(row) {
+						cells[c] = string(cast.AppendText(nil, v, row))
+					}
+				}
+				lines = append(lines, strings.Join(cells, "|"))
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return lines, nil
+}
+
+// Expect checks what content reads as, with several sizes of piece. An error need only begin as is wanted.
+func Expect(t *testing.T, open Opener, content, want string, options ...string) {
+	t.Helper()
+	for _, size := range []int{1, 7, 64, 1 << 20} {
+		got := Read(t, open, content, size, options...)
+		if got != want && (!strings.HasPrefix(want, "error: ") || !strings.HasPrefix(got, want)) {
+			t.Errorf("%.200q %v in pieces of %d:\n%.500s\nwant:\n%.500s", content, options, size, got, want)
+			return
+		}
+	}
+}
+
+// SameInAnyPieces checks that content which reads at all reads the same wherever it is cut.
+func SameInAnyPieces(t *testing.T, open Opener, content string) {
+	t.Helper()
+	whole, cut := Read(t, open, content, 1<<20), Read(t, open, content, 5)
+	if whole != cut && (!strings.HasPrefix(whole, "error: ") || !strings.HasPrefix(cut, "error: ")) {
+		t.Errorf("whole:\n%s\nin pieces:\n%s", whole, cut)
+	}
+}
