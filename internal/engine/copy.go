@@ -2,8 +2,10 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/lower"
 	"github.com/braid/braid/sqlerr"
@@ -26,6 +28,9 @@ func (x *execution) copyFile(pathExpr ast.Expr, written []ast.Option) (_, format
 		}
 	}
 	format = cmp.Or(strings.ToLower(options["format"].Text), formatOf(file.Text), "csv")
+	if format == "jsonl" || format == "ndjson" {
+		format = "json"
+	}
 	if _, known := fileFormats[format]; !known {
 		return "", "", nil, at(sqlerr.Unsupported("COPY with the format %s", strings.ToUpper(format)), pathExpr)
 	}
@@ -67,6 +72,9 @@ func (x *execution) copyFrom(s *ast.CopyFrom) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	if x.copyFields, err = x.copiedFields(s); err != nil {
+		return 0, err
+	}
 	read := &ast.Call{Offset: ast.Offset(s.Path.Pos()), Name: "read_" + format, Args: []ast.Expr{s.Path}, Names: []string{""}}
 	for _, o := range s.Options {
 		if _, kept := options[strings.ToLower(o.Name)]; kept {
@@ -74,4 +82,25 @@ func (x *execution) copyFrom(s *ast.CopyFrom) (int64, error) {
 		}
 	}
 	return x.insert(&ast.Insert{Source: s.Source, Table: s.Table, Columns: s.Columns, Query: ast.SelectAll(&ast.TableFunction{Call: read})})
+}
+
+// copiedFields returns the columns that COPY FROM fills, in the file's order. An unknown name is left for the binder to report.
+func (x *execution) copiedFields(s *ast.CopyFrom) ([]vector.Field, error) {
+	target, err := x.Relation(slices.DeleteFunc([]string{s.Table.Catalog, s.Table.Schema, s.Table.Name}, func(part string) bool { return part == "" }), nil)
+	if err != nil || target.Table == nil {
+		return nil, at(err, s.Table)
+	}
+	all := target.Table.Fields()
+	if len(s.Columns) == 0 {
+		return all, nil
+	}
+	var fields []vector.Field
+	for _, column := range s.Columns {
+		if i := fileset.FieldIndex(all, column); i >= 0 {
+			fields = append(fields, all[i])
+		} else {
+			fields = append(fields, vector.Field{Name: column, Type: vector.Varchar})
+		}
+	}
+	return fields, nil
 }

@@ -9,6 +9,10 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/format/arrowipc"
+	"github.com/braid/braid/internal/format/csv"
+	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/format/jsonl"
 	"github.com/braid/braid/internal/format/parquet"
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/suggest"
@@ -21,11 +25,12 @@ import (
 var (
 	formatsByExtension = map[string]string{
 		".parquet": "parquet", ".parq": "parquet", ".pq": "parquet", ".csv": "csv", ".tsv": "csv",
-		".json": "json", ".jsonl": "json", ".ndjson": "json", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow",
+		".json": "json", ".jsonl": "json", ".ndjson": "json", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow",
 	}
 	formatsByFunction = map[string]string{
 		"read_parquet": "parquet", "parquet_scan": "parquet", "read_csv": "csv", "read_csv_auto": "csv",
-		"read_json": "json", "read_json_auto": "json", "read_ndjson": "json", "read_arrow": "arrow", "iceberg_scan": "iceberg",
+		"read_json": "json", "read_json_auto": "json", "read_ndjson": "json", "read_ndjson_auto": "json",
+		"read_arrow": "arrow", "iceberg_scan": "iceberg",
 	}
 )
 
@@ -38,13 +43,22 @@ func formatOf(file string) string {
 // fileFormat is what the engine can do with a kind of file. Any of it may be nil.
 type fileFormat struct {
 	open func(ctx context.Context, patterns []string, options map[string]vector.Value) (logical.Table, error)
-	sink func(path string, fields []vector.Field, options map[string]vector.Value) (plan.SinkSpec, error)
+	// openAs serves COPY FROM, for a format whose text takes the types of the table's columns.
+	openAs func(ctx context.Context, patterns []string, fields []vector.Field, options map[string]vector.Value) (*fileset.Table, error)
+	sink   func(path string, fields []vector.Field, options map[string]vector.Value) (plan.SinkSpec, error)
 	// create makes the files of PARTITION_BY. The Writers know Parquet themselves.
 	create warehouse.CreateRowFile
 }
 
 var fileFormats = map[string]fileFormat{
 	"parquet": {open: opener(parquet.Open), sink: parquet.NewSinkSpec},
+	"csv":     {open: opener(csv.Open), openAs: csv.OpenAs, sink: csv.NewSinkSpec, create: createCSV},
+	"json":    {open: opener(jsonl.Open), openAs: jsonl.OpenAs, sink: jsonl.NewSinkSpec},
+	"arrow":   {open: opener(arrowipc.Open)},
+}
+
+func createCSV(ctx context.Context, path string, fields []vector.Field, options map[string]vector.Value) (warehouse.RowFile, error) {
+	return csv.Create(ctx, path, fields, options)
 }
 
 func init() {
@@ -70,7 +84,11 @@ func (x *execution) openFiles(format string, patterns []string, options map[stri
 	if err != nil {
 		return nil, err
 	}
-	return fileFormats[format].open(x.ctx, patterns, options)
+	ctx := fileset.WithWorkers(x.ctx, cmp.Or(x.settings.threads, x.db.options.Threads))
+	if openAs := fileFormats[format].openAs; openAs != nil && x.copyFields != nil {
+		return openAs(ctx, patterns, x.copyFields, options)
+	}
+	return fileFormats[format].open(ctx, patterns, options)
 }
 
 func (x *execution) scanIceberg(paths []string, options map[string]vector.Value) (logical.Table, error) {
