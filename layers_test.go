@@ -13,11 +13,15 @@ import (
 const module = "github.com/braid/braid"
 
 // layers is the order of a query's stages. A package imports only packages of its own entry or of earlier ones.
-var layers = strings.Fields(`sqlerr internal/foreign internal/suggest internal/wire internal/memory asm vector plan internal/monitor internal/spill internal/work internal/keys
-	internal/joinfilter internal/grouping internal/calendar internal/cast internal/govalue internal/function internal/expr internal/sorting
-	internal/aggregate internal/window router hashjoin colexec internal/storage internal/format
-	internal/sql/lexer internal/sql/ast internal/sql/parser internal/sql/logical internal/provider flow internal/cluster internal/catalog internal/warehouse
-	internal/sql/binder internal/sql/optimizer internal/sql/lower internal/engine internal/client . sqldriver iceberg s3 internal/output internal/remote server internal/sqltest cmd examples`)
+var layers = strings.Fields(`
+	sqlerr internal/foreign internal/suggest internal/memory asm vector internal/wire plan internal/monitor
+	internal/spill internal/work internal/keys internal/joinfilter internal/grouping
+	internal/calendar internal/cast internal/govalue internal/output internal/function internal/expr
+	internal/sorting internal/aggregate internal/window router hashjoin colexec flow
+	internal/sql/lexer internal/sql/ast internal/sql/parser internal/sql/logical internal/sql/binder
+	internal/storage internal/format internal/provider internal/catalog internal/cluster internal/warehouse
+	internal/sql/optimizer internal/sql/lower internal/substrait internal/engine internal/client
+	. sqldriver iceberg s3 substrait internal/remote internal/shell server internal/sqltest cmd examples`)
 
 func layerOf(dir string) int {
 	return slices.IndexFunc(layers, func(layer string) bool { return dir == layer || strings.HasPrefix(dir, layer+"/") })

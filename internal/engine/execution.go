@@ -15,13 +15,14 @@ import (
 
 // execution is one statement on its way. It is also the binder's Catalog.
 type execution struct {
-	db       *Database
-	session  *Session
-	ctx      context.Context
-	settings settings
-	snapshot *catalog.Snapshot
-	binder   binder.Binder
-	script   string
+	db         *Database
+	session    *Session
+	ctx        context.Context
+	settings   settings
+	snapshot   *catalog.Snapshot
+	binder     binder.Binder
+	script     string
+	copyFields []vector.Field // what COPY FROM reads its file as
 
 	explanation  *explanation // nil unless the statement is under EXPLAIN
 	listingView  bool         // it binds a view only to list its columns

@@ -1,14 +1,13 @@
 package parquet
 
 import (
-	"bytes"
-	"encoding/gob"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
 )
@@ -31,10 +30,8 @@ func TestSharesCrossTheWire(t *testing.T) {
 	}
 	var all columns
 	for _, sent := range must(table.Shares([]plan.NodeID{1, 2, 3}, nil)) {
-		var wire bytes.Buffer
 		var received plan.Share
-		check(t, gob.NewEncoder(&wire).Encode(sent))
-		check(t, gob.NewDecoder(&wire).Decode(&received))
+		check(t, wire.Decode(must(wire.Append(nil, &sent)), &received))
 		got, rows, err := scan(received.Source, 1, 64, nil)
 		if check(t, err); len(rows) != 300 {
 			t.Errorf("node %d has %d rows", received.Node, len(rows))
