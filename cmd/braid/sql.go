@@ -32,6 +32,7 @@ func sqlCommand() *cobra.Command {
 	flags.StringVar(&f.TempDir, "temp-dir", "", "`folder` for spill files (default: the system's)")
 	flags.StringVar(&f.format, "format", "table", "table, csv, json or arrow")
 	flags.BoolVar(&f.timer, "timer", false, "print each statement's time on standard error")
+	addWarehouseFlags(cmd, &f.Options)
 	return cmd
 }
 
