@@ -55,10 +55,8 @@ func differentialRound(seed uint64, t *tally) (err error) {
 			if err != nil {
 				return err
 			}
-			if v.excluded = duckFault(s, v); v.excluded == "" {
-				t.differ(seed, report)
-				continue
-			}
+			t.differ(seed, report)
+			continue
 		}
 		t.count(v)
 	}
@@ -140,6 +138,9 @@ func (a *arena) judge(s statement) (verdict, error) {
 	want, duckErr := a.askDuck(script)
 	got, braidErr := a.askBraid(script)
 	v := compare(s, got, braidErr, want, duckErr)
+	if v.class == "rows" && a.losesTotals(s, want) {
+		v = verdict{excluded: lostTotals}
+	}
 	if v.class != "" && !brokeDuck(duckErr) {
 		plain, plainErr := a.askDuck(append([]string{"PRAGMA disable_optimizer"}, script...))
 		// An overflow that only the plain plan meets says nothing against an answer.

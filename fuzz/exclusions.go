@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 
+	"github.com/braid/braid/internal/sqltest"
 	"github.com/braid/braid/sqlerr"
 )
 
@@ -40,25 +40,33 @@ func exclusion(s statement, braid, duck error) string {
 // its own fault, or the statement is not determinate.
 const selfContradiction = "DuckDB disagrees with itself"
 
-// duckFaults are the mistakes that DuckDB makes with and without its optimizer. A pattern is matched against a
-// statement only after shrinking, when little but the cause is left of it.
-var duckFaults = []struct {
-	class   string
-	pattern *regexp.Regexp
-	reason  string
-}{
-	{"rows", regexp.MustCompile(`LATERAL \(SELECT DISTINCT (count|count_if|sum|min|max|quantile_disc|first|last|any_value|arg_m..|b\w+_\w+|regr_count)\(`),
-		"DuckDB loses the one row of a lateral aggregate over no rows when DISTINCT follows it"},
-}
+// lostTotals is the reason when DuckDB, with and without its optimizer, drops the row that a correlated aggregate
+// must give over no input. It does that below DISTINCT or a set operation, and for the empty set of a ROLLUP.
+const lostTotals = "DuckDB loses the totals of a correlated aggregate over no rows"
 
-// duckFault names the fault of DuckDB that a shrunk statement shows, or returns "".
-func duckFault(s statement, v verdict) string {
-	for _, fault := range duckFaults {
-		if fault.class == v.class && fault.pattern.MatchString(strings.Join(s.script(), ";")) {
-			return fault.reason
+// totalsMark stands where a correlated aggregation that has totals can take a HAVING.
+const totalsMark = " /*totals*/"
+
+// losesTotals proves lostTotals: Braid gives DuckDB's answer once some of those aggregations are told to drop that row.
+func (a *arena) losesTotals(s statement, want *sqltest.Table) bool {
+	const mostMarks = 5
+	script := strings.Join(s.script(), "\x00")
+	pieces := strings.Split(script, totalsMark)
+	for chosen := 1; chosen < 1<<min(len(pieces)-1, mostMarks); chosen++ {
+		changed := pieces[0]
+		for i, piece := range pieces[1:] {
+			if rest, hasHaving := strings.CutPrefix(piece, " HAVING "); chosen>>i&1 != 0 && hasHaving {
+				piece = " HAVING count(*) > 0 AND " + rest
+			} else if chosen>>i&1 != 0 {
+				piece = " HAVING count(*) > 0" + piece
+			}
+			changed += piece
+		}
+		if got, err := a.askBraid(strings.Split(changed, "\x00")); err == nil && sqltest.Diff(got, want, s.ordered) == "" {
+			return true
 		}
 	}
-	return ""
+	return false
 }
 
 func isDataError(err error) bool {

@@ -145,7 +145,7 @@ func (g *generator) singleRow(outer []column, k kind) *node {
 	}
 	from := g.from(outer)
 	s := scope{columns: from.columns, outer: outer}
-	n := seq("SELECT ", g.aggregate(s, k, false), " FROM ", from.node, g.where(s))
+	n := seq("SELECT ", g.aggregate(s, k, false), " FROM ", from.node, g.where(s), totalsMark)
 	if g.chance(15) {
 		n.add(optional(" HAVING count(*) ", g.oneOf("= 0", "> 0", "< 2")))
 	}
@@ -253,6 +253,7 @@ func (g *generator) grouping(rows scope, ks []kind, tail *node) scope {
 		s.columns = append(s.columns, column{g.aggregate(rows, k, false), k})
 	}
 	var plain []column
+	totals := true
 	if g.chance(80) {
 		keys := g.some(rows.columns, 3)
 		plain = keys[1:]
@@ -267,13 +268,17 @@ func (g *generator) grouping(rows scope, ks []kind, tail *node) scope {
 		case 2:
 			tail.add(seq(" GROUP BY GROUPING SETS ((", all, "), (", list(nodesOf(g.some(keys, 2))), ")", optional(g.oneOf("", ", ()")), ")"))
 		default:
+			totals = false
 			tail.add(seq(" GROUP BY ", looseList(nodesOf(keys))))
 		}
 	}
+	if totals && rows.outer != nil {
+		tail.add(totalsMark)
+	}
 	if g.chance(25) {
 		// A subquery sees only plain keys, since an aggregate or an expression in it would be its own.
-		tail.add(optional(" HAVING ", g.expr(s, boolean, 1+g.IntN(2)),
-			g.havingSubquery(scope{columns: plain, outer: rows.outer})))
+		tail.add(optional(" HAVING (", g.expr(s, boolean, 1+g.IntN(2)),
+			g.havingSubquery(scope{columns: plain, outer: rows.outer}), ")"))
 	}
 	return s
 }
