@@ -193,3 +193,27 @@ must be in GROUP BY
 SELECT sum(name) FROM emp;
 ---- error
 VARCHAR
+
+-- A key is NULL outside its sets, whatever it is made of.
+SELECT 2 + 3, count(*) FROM emp GROUP BY CUBE (2 + 3);
+---- unordered
+NULL|6
+5|6
+
+SELECT dept AS x, dept AS y, count(*) FROM emp GROUP BY GROUPING SETS ((x), (y));
+---- unordered
+NULL|NULL|1
+10|NULL|2
+20|NULL|2
+40|NULL|1
+NULL|NULL|1
+NULL|10|2
+NULL|20|2
+NULL|40|1
+
+SELECT dept AS x, dept AS y, dept + 1 FROM emp GROUP BY x, y;
+---- unordered
+NULL|NULL|NULL
+10|10|11
+20|20|21
+40|40|41

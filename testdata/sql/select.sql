@@ -295,3 +295,11 @@ PRAGMA enable_verification;
 SELECT rowid FROM emp;
 ---- error
 rowid is not supported
+
+-- The outermost unnests go side by side.
+SELECT unnest([1, 2]), unnest([[1], [2, 3]], recursive := true);
+---- unordered
+1|1
+2|NULL
+1|2
+2|3

@@ -173,3 +173,14 @@ SELECT id, lag(abs(pay) IGNORE NULLS) OVER w, first_value(name ORDER BY id DESC)
 4|500.50|Di|NULL
 5|500.50|Ed|NULL
 6|300.00|Flo|NULL
+
+-- A frame over times stops at midnight.
+SELECT t, count(*) OVER (ORDER BY t RANGE BETWEEN INTERVAL 2 HOUR PRECEDING AND INTERVAL 2 HOUR FOLLOWING) FROM (VALUES (TIME '00:30'), ('01:00'), ('23:30')) v(t);
+---- unordered
+00:30:00|2
+01:00:00|2
+23:30:00|1
+
+SELECT sum(id) OVER (ORDER BY id RANGE NULL PRECEDING) FROM emp;
+---- error
+cannot be NULL

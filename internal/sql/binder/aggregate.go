@@ -188,6 +188,12 @@ func (b *binder) group(e ast.Expr, s *scope) int {
 		saved := s.aliases
 		s.aliases = i
 		it.groupAt = b.addGroup(a, b.expr(it.expr, s), it.name)
+		if slices.ContainsFunc(items, func(other item) bool { return other.group != nil && other.groupAt == it.groupAt }) {
+			// Two items with one value are still two keys, of which a grouping set may have only one.
+			value := a.node.Groups[it.groupAt]
+			it.groupAt, a.groups.all = len(a.node.Groups), append(a.groups.all, value)
+			a.node.Groups, a.node.GroupColumns = append(a.node.Groups, value), append(a.node.GroupColumns, b.ids.New(it.name, value.Type))
+		}
 		it.group, s.aliases = a.node.GroupColumns[it.groupAt].Ref(), saved
 	}
 	return items[i].groupAt
@@ -260,7 +266,7 @@ func (r *regrouper) move(e *plan.Expr) *plan.Expr {
 	if e == nil || e.Op == plan.OpConstant {
 		return e
 	}
-	if i := r.block.groups.find(e); i >= 0 && readsColumn(e) {
+	if i := r.block.groups.find(e); i >= 0 {
 		return r.block.node.GroupColumns[i].Ref()
 	}
 	if e.Op == plan.OpColumn && r.input[e.Column] {

@@ -127,7 +127,10 @@ func (b *binder) unnest(c *ast.Call, s *scope) (value *plan.Expr, structDepth in
 	if len(args) == 0 {
 		return b.mistake(c, sqlerr.UndefinedFunction, "unnest takes one list or struct"), 0
 	}
-	value, depth := b.expr(args[0], s), b.unnestDepth(c, args[1:])
+	depth := b.unnestDepth(c, args[1:])
+	s.unnesting++
+	value = b.expr(args[0], s)
+	s.unnesting--
 	s.block.computed++
 	if value.Type.Kind == vector.KindNull {
 		value = null(vector.ListOf(vector.Null))
@@ -135,8 +138,12 @@ func (b *binder) unnest(c *ast.Call, s *scope) (value *plan.Expr, structDepth in
 	if value.Type.Kind != vector.KindList && value.Type.Kind != vector.KindStruct {
 		return b.mistake(c, sqlerr.TypeMismatch, "unnest takes a list or a struct, not %s", value.Type), 0
 	}
-	for ; depth > 0 && value.Type.Kind == vector.KindList; depth-- {
-		value = s.addUnnest(value, b.ids.New("unnest", value.Type.Element()))
+	lists := 0
+	for t := value.Type; lists < depth && t.Kind == vector.KindList; t = t.Element() {
+		lists++
+	}
+	for depth -= lists; lists > 0; lists-- {
+		value = s.addUnnest(value, b.ids.New("unnest", value.Type.Element()), s.unnesting+lists)
 	}
 	if value.Type.Kind != vector.KindStruct {
 		depth = 0

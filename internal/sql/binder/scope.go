@@ -44,6 +44,7 @@ type clause struct {
 	steps               *[]step // where its subqueries go; nil if it may have none
 	aggregates, windows bool
 	unnests             bool
+	unnesting           int  // how many unnests are around it
 	aliases             int  // how many of the block's items it may refer to by alias
 	prefersAliases      bool // an alias wins over a column that is not grouped
 }

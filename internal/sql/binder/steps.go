@@ -72,11 +72,11 @@ func (s *scope) addStep(node logical.Node, result logical.Column) {
 	*s.steps = append(*s.steps, step{node, level})
 }
 
-// addUnnest unnests a list, side by side with the others of its level.
-func (s *scope) addUnnest(list *plan.Expr, element logical.Column) *plan.Expr {
+// addUnnest unnests a list, side by side with the others that are as deep inside other unnests.
+func (s *scope) addUnnest(list *plan.Expr, element logical.Column, depth int) *plan.Expr {
 	node := &logical.Unnest{Lists: []*plan.Expr{list}, Columns: []logical.Column{element}}
 	level := s.levelOf(node)
-	level = max(unnestLevel, level+1+level%2)
+	level = max(unnestLevel+2*max(maxDepth-depth, 0), level+1+level%2)
 	s.setLevel(element, level)
 	if i := slices.IndexFunc(*s.steps, func(st step) bool { return st.level == level }); i >= 0 {
 		node = (*s.steps)[i].node.(*logical.Unnest)

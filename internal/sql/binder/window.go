@@ -120,16 +120,24 @@ func (b *binder) frame(w *ast.Window, order []plan.SortKey, s *scope) plan.Frame
 		case len(order) != 1:
 			b.mistake(w, sqlerr.Syntax, "a RANGE frame with a distance needs exactly one ORDER BY expression")
 		default:
-			values, places = append(values, b.rangeEnd(bound, order[0], s)), append(places, &out.Offset)
+			values, places = append(values, b.rangeEnd(bound, b.unwrapped(w, order[0]), s)), append(places, &out.Offset)
 		}
 	}
 	if values != nil {
 		places = append(places, &frame.RangeKey)
-		for i, value := range b.unify(w, cast.UnifyCompared, append(values, order[0].Expr)) {
+		for i, value := range b.unify(w, cast.UnifyCompared, append(values, b.unwrapped(w, order[0]).Expr)) {
 			*places[i] = value
 		}
 	}
 	return frame
+}
+
+// unwrapped puts a TIME on a day, so that a frame that reaches past midnight does not come round again.
+func (b *binder) unwrapped(at placed, key plan.SortKey) plan.SortKey {
+	if key.Expr.Type.Kind == vector.KindTime {
+		key.Expr = b.apply(at, "+", plan.Constant(vector.IntValue(vector.Date, 0)), key.Expr)
+	}
+	return key
 }
 
 // rangeEnd returns the value of the ordering key at which a RANGE frame ends.
@@ -137,6 +145,9 @@ func (b *binder) rangeEnd(bound ast.Bound, key plan.SortKey, s *scope) *plan.Exp
 	at, value, distance := bound.Distance, key.Expr, b.expr(bound.Distance, s)
 	if value.Type.IsInteger() && value.Type.Layout() < vector.LayoutInt64 {
 		value = b.to(at, value, vector.BigInt) // so that a frame may reach past the type's range
+	}
+	if distance.Op == plan.OpConstant && distance.Value.Null {
+		return b.mistake(at, sqlerr.InvalidParameter, "the distance of a RANGE frame cannot be NULL")
 	}
 	if distance.Op == plan.OpConstant && distance.Type.IsNumeric() && distance.Value.Compare(vector.Value{Type: distance.Type}) < 0 {
 		return b.mistake(at, sqlerr.OutOfRange, "the distance of a RANGE frame cannot be negative")
