@@ -89,8 +89,12 @@ type run struct {
 }
 
 func forFiles(t *testing.T, folder string, test func(run)) {
-	root := filepath.Join(testdata, folder)
-	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+	root, err := filepath.Abs(filepath.Join(testdata, folder))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(t.TempDir()) // for the files that statements write
+	err = filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		name, isSQL := strings.CutSuffix(path, ".sql")
 		if err != nil || !isSQL {
 			return err
@@ -124,7 +128,7 @@ func (r run) answer(s step) (*Table, error) {
 
 func (r run) fail(s step, format string, args ...any) {
 	r.Helper()
-	r.Errorf("\n%s:%d:\n%s\n%s", strings.TrimPrefix(filepath.ToSlash(r.path), "../../"), s.line, s.sql, fmt.Sprintf(format, args...))
+	r.Errorf("\n%s:%d:\n%s\n%s", r.path, s.line, s.sql, fmt.Sprintf(format, args...))
 }
 
 func (r run) compare(s step, got, want *Table) {

@@ -89,14 +89,19 @@ const longRowList = 16
 func (b *binder) in(e *ast.In, s *scope) *plan.Expr {
 	args := b.unify(e, cast.UnifyCompared, append([]*plan.Expr{b.expr(e.X, s)}, b.exprs(s, b.unpack(e.List, s)...)...))
 	x, list := args[0], args[1:]
-	if !x.Type.IsNested() || len(list) < longRowList || s.steps == nil || expr.CanFail(x) || expr.Volatile(x) || slices.ContainsFunc(list, readsColumn) {
+	if !x.Type.IsNested() || len(list) < longRowList || s.steps == nil || expr.CanFail(x) || expr.Volatile(x) ||
+		slices.ContainsFunc(list, func(e *plan.Expr) bool { return readsColumn(e) || expr.Volatile(e) }) {
 		return plan.Predicate(plan.OpIn, args...)
 	}
 	values := &logical.Values{Columns: []logical.Column{b.ids.New("value", x.Type)}}
+	missed := boolean(false)
 	for _, value := range list {
-		values.Rows = append(values.Rows, []*plan.Expr{value})
+		folded := b.fold(e, value)
+		if values.Rows = append(values.Rows, []*plan.Expr{plan.Constant(folded)}); folded.Null {
+			missed = null(vector.Boolean)
+		}
 	}
 	mark := b.ids.New("mark", vector.Boolean)
-	s.addStep(&logical.Join{Kind: plan.MarkJoin, Right: values, Test: plan.Predicate(plan.OpEqual, x, values.Columns[0].Ref()), Mark: mark}, mark)
-	return mark.Ref()
+	s.addStep(&logical.Join{Kind: plan.MarkJoin, Right: values, On: plan.Predicate(plan.OpEqual, x, values.Columns[0].Ref()), Mark: mark}, mark)
+	return b.choose(e, []*plan.Expr{plan.Predicate(plan.OpIsNull, x), mark.Ref()}, []*plan.Expr{null(vector.Boolean), boolean(true), missed})
 }
