@@ -303,3 +303,10 @@ SELECT unnest([1, 2]), unnest([[1], [2, 3]], recursive := true);
 2|NULL
 1|2
 2|3
+
+SELECT x, x IN ([0], [1], [2], [3], [4], [5], [6], [7], [8], [9], [10], [11], [12], [13], [14], [15], NULL) FROM (VALUES ([1]), ([NULL]), (NULL), ([99])) v(x);
+---- unordered
+[1]|true
+[NULL]|NULL
+NULL|NULL
+[99]|NULL

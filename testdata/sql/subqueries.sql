@@ -346,3 +346,26 @@ SELECT id FROM emp ORDER BY name LIMIT (SELECT NULL) OFFSET (SELECT 2) + 1;
 SELECT id FROM emp ORDER BY id LIMIT (SELECT -1);
 ---- error
 negative
+
+-- Large subqueries of ANY, ALL and IN are not compared row by row.
+SELECT count(*) FILTER (i < ANY (SELECT j FROM range(900) s(j))), count(*) FILTER (i >= ALL (SELECT j FROM range(9) s(j))), count(i <> ANY (SELECT nullif(j % 2, 1) FROM range(9) s(j))) FROM range(900) r(i);
+----
+899|892|899
+
+SELECT id, boss > ANY (SELECT boss FROM emp), boss <= ALL (SELECT id FROM emp), boss = ALL (SELECT 1 FROM emp), boss < ANY (SELECT id FROM emp WHERE false) FROM emp;
+---- unordered
+1|NULL|NULL|NULL|false
+2|NULL|true|true|false
+3|NULL|true|true|false
+4|true|false|false|false
+5|true|false|false|false
+6|true|false|false|false
+
+SELECT id, (id, name) IN (SELECT id, name FROM emp WHERE id > 3), (id, boss) IN (SELECT id, boss FROM emp WHERE id < 3) FROM emp;
+---- unordered
+1|false|NULL
+2|false|true
+3|false|false
+4|true|false
+5|true|false
+6|true|false
