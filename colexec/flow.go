@@ -101,7 +101,6 @@ func NewFlow(ctx context.Context, p *plan.PhysicalPlan, env Env) *Flow {
 		if source.fragment == nil {
 			source.fragment = f.newFragment()
 		}
-		source.rt.Canceled = source.fragment.canceled
 	}
 	for id, dest := range f.processors {
 		for i := 0; dest != nil && i < len(dest.inputs); i++ {
@@ -119,7 +118,7 @@ func (f *Flow) newProcessor(id int) *processor {
 	p.rt = work.Runtime{
 		Memory: f.env.Memory.Child(plan.CoreName(spec.Core)), Spill: f.env.Spill.Child(), ForceSpill: settings.ForceSpill,
 		Workers:   min(cmp.Or(settings.Workers, f.env.Seats.Count()), f.env.Seats.Count()),
-		BatchSize: cmp.Or(settings.BatchSize, vector.BatchSize), Parallel: p.parallel,
+		BatchSize: cmp.Or(settings.BatchSize, vector.BatchSize), Parallel: p.parallel, Canceled: p.poll,
 	}
 	f.processors[id] = p
 	return p

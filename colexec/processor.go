@@ -106,9 +106,15 @@ func (p *processor) union(out *pipe, filters []keyFilter) error {
 
 func (p *processor) park(wait func()) { p.flow.env.Seats.Park(wait) }
 
+// poll lets other work have its turn, and returns an error once the fragment has been stopped.
+func (p *processor) poll() error {
+	p.flow.env.Seats.Yield()
+	return p.fragment.canceled()
+}
+
 // check returns the error that should stop a worker between two batches.
 func (p *processor) check() error {
-	if err := p.fragment.canceled(); err != nil {
+	if err := p.poll(); err != nil {
 		return err
 	}
 	return p.flow.env.Memory.Check(0)

@@ -148,7 +148,6 @@ func (s *synchronizer) interleave(ctx context.Context, stop func(error), out *pi
 			if a.Release(); err != nil {
 				return err
 			}
-			p.flow.env.Seats.Yield()
 		}
 	})
 	if err == nil {

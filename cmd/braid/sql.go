@@ -41,6 +41,7 @@ func (f *sqlFlags) addEngineFlags(cmd *cobra.Command) {
 	flags.IntVar(&f.Nodes, "nodes", 1, "nodes to start in this process, linked by Arrow Flight on loopback")
 	flags.StringVar(&f.memoryLimit, "memory-limit", "", "`size`, such as 500MB, past which queries spill")
 	flags.StringVar(&f.TempDir, "temp-dir", "", "`folder` for spill files (default: the system's)")
+	addWarehouseFlags(cmd, &f.Options)
 }
 
 func (f *sqlFlags) check(cmd *cobra.Command) (err error) {

@@ -19,7 +19,8 @@ type Runtime struct {
 	ForceSpill         bool
 	// Parallel runs tasks, handed out in order, on up to Workers workers, and returns the first error.
 	Parallel func(tasks int, run func(worker, task int) error) error
-	// Canceled returns an error once the query has ended. Long loops ask every few milliseconds.
+	// Canceled returns an error once the query has ended. Long loops ask every few milliseconds,
+	// and hold no lock then, since other queries may get their turn meanwhile.
 	Canceled func() error
 }
 

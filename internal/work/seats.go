@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/braid/braid/sqlerr"
 )
@@ -17,6 +18,7 @@ var ErrAbandoned = errors.New("another worker has failed")
 type Seats struct {
 	taken   chan struct{}
 	waiting atomic.Int32
+	yielded atomic.Int64 // when, since epoch
 }
 
 // NewSeats returns n seats.
@@ -58,9 +60,17 @@ func (s *Seats) Park(wait func()) {
 	wait()
 }
 
-// Yield lets those who wait for a seat go first.
+// turn is how long goroutines may wait for a seat before one is given up to them.
+const turn = 2 * time.Millisecond
+
+var epoch = time.Now()
+
+// Yield lets those who wait for a seat go first, if it is their turn. It is cheap enough for every batch.
 func (s *Seats) Yield() {
-	if s.waiting.Load() > 0 {
+	if s.waiting.Load() == 0 {
+		return
+	}
+	if last, now := s.yielded.Load(), int64(time.Since(epoch)); now-last > int64(turn)/int64(s.Count()) && s.yielded.CompareAndSwap(last, now) {
 		s.Park(func() {})
 	}
 }
