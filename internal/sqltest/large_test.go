@@ -59,6 +59,12 @@ func TestLargeStatements(t *testing.T) {
 	check("or", "SELECT count(*) FROM t WHERE "+series(5000, "a = # AND s = '#'", " OR "), "1000")
 	check("columns", "CREATE TABLE w AS SELECT "+series(5000, "a + # AS c#", ", ")+" FROM t WHERE a < 0", "5")
 	check("distinct_columns", "SELECT count(*), max(c4999) FROM (SELECT DISTINCT * FROM w)", "5|4998")
+	// Here it is the data that must not be met row by row.
+	const rows = "(SELECT i, nullif(i % 7, 0) AS m FROM range(200000) r(i))"
+	check("all", "SELECT count(*) FROM "+rows+" WHERE i >= ALL (SELECT i FROM "+rows+")", "1")
+	check("not_exists", "SELECT count(*) FROM "+rows+" a WHERE NOT EXISTS (FROM "+rows+" b WHERE b.i > a.i + 2)", "3")
+	check("not_in_rows", "SELECT count(*) FROM "+rows+" WHERE (i, m) NOT IN (SELECT i, m FROM "+rows+" WHERE i > 8)", "9")
+	check("frame", "SELECT max(n) FROM (SELECT min(i) OVER (ORDER BY i ROWS 100000 PRECEDING) AS n FROM "+rows+")", "99999")
 	for name, sql := range wideJoins {
 		check("join_"+name, sql, "1005")
 	}

@@ -369,3 +369,10 @@ SELECT id, (id, name) IN (SELECT id, name FROM emp WHERE id > 3), (id, boss) IN 
 4|true|false
 5|true|false
 6|true|false
+
+SELECT id, EXISTS (FROM emp o WHERE o.pay > e.pay), EXISTS (FROM emp o WHERE e.boss <> o.boss AND o.id < 4) FROM emp e WHERE NOT EXISTS (FROM dept WHERE budget + 600 <= pay);
+---- unordered
+2|true|false
+3|true|false
+4|false|true
+5|true|true

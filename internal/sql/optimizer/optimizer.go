@@ -68,7 +68,7 @@ func (o *optimizer) improve() {
 		o.dropRenames()
 		o.prune()
 	}
-	o.eachNode(func(node logical.Node) logical.Node { return keyRowTest(pushLimit(o.splitDistinct(node))) })
+	o.eachNode(func(node logical.Node) logical.Node { return o.narrowQuantified(pushLimit(o.splitDistinct(node))) })
 	o.eachPlan(o.orderJoins)
 }
 
@@ -86,9 +86,6 @@ func (o *optimizer) normalize(node logical.Node) logical.Node {
 		}
 		if n.Dependent {
 			return o.decorrelate(n)
-		}
-		if o.enabled {
-			o.narrowQuantified(n)
 		}
 	case *logical.SetOp:
 		return o.expandSetOp(n)

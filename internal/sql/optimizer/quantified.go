@@ -5,18 +5,33 @@ import (
 	"github.com/braid/braid/plan"
 )
 
-// narrowQuantified keeps ANY and ALL from comparing every row with every row of the subquery.
-// Only the extremes of a subquery's values matter to an inequality, and whether one of them is NULL.
-func (o *optimizer) narrowQuantified(n *logical.Join) {
-	if n.Kind != plan.MarkJoin || n.Test == nil || n.On != nil || n.Dependent || !isComparison(n.Test) || n.Test.Op == plan.OpEqual {
+// narrowQuantified keeps EXISTS, IN, ANY and ALL from comparing every row with every row of the subquery.
+func (o *optimizer) narrowQuantified(node logical.Node) logical.Node {
+	n, ok := node.(*logical.Join)
+	switch {
+	case !ok || n.Kind != plan.MarkJoin && n.Kind != plan.SemiJoin && n.Kind != plan.AntiJoin || isVolatile(n):
+	case n.Test == nil:
+		o.keepExtremes(n, &n.On)
+	case n.Test.Op == plan.OpAnd:
+		keyRowTest(n)
+	case n.On == nil:
+		o.keepExtremes(n, &n.Test)
+	}
+	return node
+}
+
+// keepExtremes reduces the right side of a join whose only condition is an inequality. All that matters to that is
+// the least or the greatest value, and whether one is NULL.
+func (o *optimizer) keepExtremes(n *logical.Join, condition **plan.Expr) {
+	if *condition == nil || !isComparison(*condition) || isEquality(*condition) || hasOneRow(n.Right) {
 		return
 	}
-	right, op := outputOf(n.Right), n.Test.Op
-	x, y := n.Test.Args[0], n.Test.Args[1]
+	right, op := outputOf(n.Right), (*condition).Op
+	x, y := (*condition).Args[0], (*condition).Args[1]
 	if right.touches(x) {
 		x, y, op = y, x, mirrors[op]
 	}
-	if right.touches(x) || !right.covers(y) || !isHarmless(y) || isVolatile(n) {
+	if right.touches(x) || !right.covers(y) || !hasColumn(y) {
 		return
 	}
 	extremes := &logical.Aggregate{Input: n.Right}
@@ -28,13 +43,13 @@ func (o *optimizer) narrowQuantified(n *logical.Join) {
 	if op != plan.OpLess && op != plan.OpLessEqual {
 		tests = append(tests, plan.Predicate(op, x, o.addCall(extremes, o.resolve("min", y)).Ref()))
 	}
-	n.Right, n.Test = extremes, anyOf(tests)
+	n.Right, *condition = extremes, anyOf(tests)
 }
 
-// keyRowTest makes the equalities of (a, b) IN (subquery) a join's keys, where no NULL can make one of them unknown.
-func keyRowTest(node logical.Node) logical.Node {
-	if n, ok := node.(*logical.Join); ok && n.Kind == plan.MarkJoin && n.Test != nil && n.Test.Op == plan.OpAnd && isTwoValued(n) {
-		n.On, n.Test = plan.And(n.On, n.Test), nil
-	}
-	return node
+// keyRowTest makes keys of those equalities of (a, b) IN (subquery) that no NULL can make unknown.
+func keyRowTest(n *logical.Join) {
+	certain, open := partition(n.Test.Conjuncts(), func(term *plan.Expr) bool {
+		return isTwoValued(&logical.Join{Left: n.Left, Right: n.Right, Test: term})
+	})
+	n.On, n.Test = plan.And(n.On, plan.And(certain...)), plan.And(open...)
 }
