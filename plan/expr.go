@@ -47,6 +47,8 @@ type Expr struct {
 	Name  string
 	Value *vector.Value
 	Args  []*Expr
+	// Body is the lambda of a call such as list_transform. It has columns of its own, so Walk and Rewrite stay out.
+	Body *Expr
 }
 
 // Column returns a reference to a column.
@@ -133,7 +135,7 @@ func (e *Expr) Equal(f *Expr) bool {
 	case e.Op == OpConstant:
 		return identical(*e.Value, *f.Value)
 	}
-	return e.Name == f.Name && slices.EqualFunc(e.Args, f.Args, (*Expr).Equal)
+	return e.Name == f.Name && e.Body.Equal(f.Body) && slices.EqualFunc(e.Args, f.Args, (*Expr).Equal)
 }
 
 // identical tells apart values that only compare equal, such as 0.0 and -0.0.

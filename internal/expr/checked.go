@@ -9,8 +9,6 @@ import (
 	"github.com/braid/braid/vector"
 )
 
-const divisionByZero sqlerr.Code = "22012"
-
 // checked64 computes in 64 bits, and gives up at a row that is not NULL and does not fit them or its type.
 func (k *arithmetic) checked64(out, a, b *vector.Vector) bool {
 	x, y := valuesAs[int64](a), valuesAs[int64](b)
@@ -91,5 +89,5 @@ func (k *arithmetic) failure(x, y vector.Value, byZero bool) error {
 }
 
 func zeroDivisor(name string, x vector.Value) error {
-	return sqlerr.New(divisionByZero, "division by zero in %s %s 0; NULLIF(divisor, 0) gives NULL instead", cast.Text(x), name)
+	return sqlerr.New(sqlerr.DivisionByZero, "division by zero in %s %s 0; NULLIF(divisor, 0) gives NULL instead", cast.Text(x), name)
 }

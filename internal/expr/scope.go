@@ -123,6 +123,10 @@ func (s *scope) operation(t *term) compute {
 		kernel, err := cast.Compile(t.Args[0].Type, t.Type, t.Op == plan.OpTryCast)
 		s.fail(err)
 		return s.apply(t, func(out *vector.Vector, args []*vector.Vector, _ int) error { return kernel(out, args[0]) })
+	case t.Body != nil:
+		return s.lambda(t)
+	case t.Name == "try":
+		return s.try(t)
 	case isArithmetic(t.Expr):
 		return s.apply(t, arithmeticKernel(t.Expr))
 	case t.Op == plan.OpCall:

@@ -107,7 +107,7 @@ func (c *compiler) intern(t *term) *term {
 		}
 	}
 	for _, other := range c.byKey[key] {
-		if other.Type.Equal(t.Type) && slices.Equal(other.operands, t.operands) && (t.Op != plan.OpConstant || other.Equal(t.Expr)) {
+		if other.Type.Equal(t.Type) && other.Body.Equal(t.Body) && slices.Equal(other.operands, t.operands) && (t.Op != plan.OpConstant || other.Equal(t.Expr)) {
 			return other
 		}
 	}
@@ -152,6 +152,8 @@ func ownTraits(e *plan.Expr) traits {
 	switch {
 	case e.Op == plan.OpColumn, e.Op == plan.OpConstant, e.Op == plan.OpAnd, e.Op == plan.OpOr, e.Op == plan.OpNot:
 		return traits{}
+	case e.Body != nil:
+		return traits{volatile: Volatile(e.Body), canFail: true, cost: 1000}
 	case isArithmetic(e):
 		if e.Name == "%" || e.Name == "//" || e.Type.IsFloat() {
 			return traits{canFail: arithmeticCanFail(e), cost: 12}

@@ -14,7 +14,7 @@ import (
 )
 
 // arities gives the number of arguments of the functions that are syntax and not kernels.
-var arities = map[string]int{"ifnull": 2, "nullif": 2, "if": 3, "typeof": 1, "pg_typeof": 1, "date": 1, "cast_to_type": 2}
+var arities = map[string]int{"ifnull": 2, "nullif": 2, "if": 3, "typeof": 1, "pg_typeof": 1, "date": 1, "try": 1, "cast_to_type": 2}
 
 func (b *binder) call(c *ast.Call, s *scope) *plan.Expr {
 	switch {
@@ -52,8 +52,6 @@ func (b *binder) scalarCall(c *ast.Call, s *scope) *plan.Expr {
 	switch c.Name {
 	case "grouping", "grouping_id":
 		return b.grouping(c, s)
-	case "try":
-		return b.refuse(c, "TRY")
 	case "unnest", "unlist":
 		value, structDepth := b.unnest(c, s)
 		if structDepth > 0 {
@@ -64,6 +62,9 @@ func (b *binder) scalarCall(c *ast.Call, s *scope) *plan.Expr {
 	args := b.arguments(c, s)
 	if n, ok := arities[c.Name]; ok && n != len(args) {
 		return b.mistake(c, sqlerr.UndefinedFunction, "%s takes %d arguments, not %d", c.Name, n, len(args))
+	}
+	if lambdaFunctions[c.Name] != "" {
+		return b.lambdaCall(c, args, s)
 	}
 	switch c.Name {
 	case "struct_pack":
@@ -84,6 +85,8 @@ func (b *binder) scalarCall(c *ast.Call, s *scope) *plan.Expr {
 	}
 	values := b.exprs(s, args...)
 	switch c.Name {
+	case "try":
+		return &plan.Expr{Op: plan.OpCall, Name: "try", Type: values[0].Type, Args: values}
 	case "cast_to_type":
 		return b.to(c, values[0], values[1].Type)
 	case "coalesce", "ifnull":

@@ -111,7 +111,7 @@ func (b *binder) compound(e ast.Expr, s *scope) *plan.Expr {
 	case *ast.Field:
 		return b.field(e, b.expr(e.X, s), e.Name)
 	case *ast.Lambda:
-		return b.refuse(e, "a lambda function or list comprehension")
+		return b.refuse(e, "a lambda outside list_transform, list_filter, list_reduce and COLUMNS")
 	case *ast.Default:
 		return b.mistake(e, sqlerr.Syntax, "DEFAULT can only be a whole value of INSERT or UPDATE")
 	}

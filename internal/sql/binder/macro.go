@@ -27,6 +27,11 @@ var macros = []macro{
 	{"Patterns", "regexp_split_to_table", "text pattern", "unnest(regexp_split_to_array(text, pattern))", "A row for each piece between matches."},
 	{"Lists", "generate_subscripts", "list dimension", "unnest(generate_series(1, if(dimension = 1, len(list), error('only dimension 1 is supported'))))", "A row for each position in the list."},
 	{"Lists", "list_string_agg", "list", "CASE WHEN list_count(list) > 0 THEN array_to_string(list, ',') END", "The elements, joined with commas."},
+	{"Lists", "list_select array_select", "list positions", `if(list IS NULL, NULL, list_transform(positions, lambda "#i": list["#i"]))`, "The elements at the positions."},
+	{"Lists", "list_where array_where", "list mask", `list_select(list, list_filter(generate_series(1, len(mask)), lambda "#i": mask["#i"]))`, "The elements whose position in the mask is true."},
+	{"Lists", "list_zip array_zip", "x y", `list_transform(generate_series(1, coalesce(greatest(len(x), len(y)), 0)), lambda "#i": row(x["#i"], y["#i"]))`, "The pairs of elements, padded with NULL."},
+	{"Lists", "list_resize array_resize", "list size", `CASE WHEN list IS NOT NULL THEN list_transform(generate_series(1, coalesce(size, 0)), lambda "#i": list["#i"]) END`, "The list, cut or padded with NULL."},
+	{"Structs and maps", "map_from_entries", "list", `map(list_transform(list, lambda "#e": "#e"[1]), list_transform(list, lambda "#e": "#e"[2]))`, "The map of a list of pairs."},
 	{"Structs and maps", "map_contains_value", "map value", "list_contains(map_values(map), value)", "Whether the map has a value."},
 	{"Structs and maps", "map_contains_entry", "map key value", "list_contains(map_entries(map), {key: key, value: value})", "Whether the map has a key with a value."},
 }
@@ -90,6 +95,10 @@ var syntaxDocs = []function.Doc{
 	{Family: "Utilities", Signature: "typeof(x)", Summary: "The name of the type. `pg_typeof` gives it in lower case."},
 	{Family: "Utilities", Signature: "cast_to_type(x, y)", Summary: "x cast to the type of y."},
 	{Family: "Utilities", Signature: "current_schema()", Summary: "The session's schema. See also `current_database` and `current_user`."},
+	{Family: "Utilities", Signature: "try(x)", Summary: "x, or NULL where computing it fails on the row's data."},
+	{Family: "Lists", Signature: "list_transform(list, lambda x[, i]: ...)", Summary: "The lambda's value for each element. Also `list_apply`, `apply`."},
+	{Family: "Lists", Signature: "list_filter(list, lambda x[, i]: ...)", Summary: "The elements for which the lambda is true. Also `filter`."},
+	{Family: "Lists", Signature: "list_reduce(list, lambda result, x[, i]: ...[, initial])", Summary: "The elements folded from the left. Also `reduce`."},
 	{Family: "Lists", Signature: "unnest(x)", Summary: "A row for each element of a list, or a column for each field of a struct. Takes `recursive` and `max_depth`."},
 	{Family: "Aggregate", Signature: "grouping(key, ...)", Summary: "A bit for each key, set where the row's grouping set lacks it. Also `grouping_id`."},
 }
