@@ -17,6 +17,7 @@ type Definition struct {
 	Columns []Column
 	Checks  []Check
 	Keys    []Key
+	Indexes []string // their names
 }
 
 // Column is a column of a table.
@@ -37,6 +38,7 @@ type Check struct {
 type Key struct {
 	Columns []int
 	Primary bool
+	Index   string // the UNIQUE index that made it, or ""
 }
 
 // Position returns the position of a column, or -1.

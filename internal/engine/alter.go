@@ -36,7 +36,7 @@ func (x *execution) alter(s *ast.Alter) error {
 	}
 	return at(x.exclusively(entry, func(t *catalog.Table) error {
 		old := t.Definition
-		d := &catalog.Definition{Columns: slices.Clone(old.Columns), Checks: slices.Clone(old.Checks), Keys: slices.Clone(old.Keys)}
+		d := &catalog.Definition{Columns: slices.Clone(old.Columns), Checks: slices.Clone(old.Checks), Keys: slices.Clone(old.Keys), Indexes: old.Indexes}
 		position := d.Position(s.Column.Name)
 		switch adding := s.Action == ast.AddColumn; {
 		case adding && position < 0:

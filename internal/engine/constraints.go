@@ -61,8 +61,13 @@ func (x *execution) bindChecks(t *catalog.Table) (checks []catalog.BoundCheck, e
 	return checks, nil
 }
 
+// measured is some rows of a table: those of a write, or all.
+type measured interface {
+	Stats(column int) plan.ColumnStats
+}
+
 // checkKeys fails if the rows of w break a PRIMARY KEY or UNIQUE constraint of t, which includes them.
-func (x *execution) checkKeys(t *catalog.Table, w *catalog.Write) error {
+func (x *execution) checkKeys(t *catalog.Table, w measured) error {
 	for _, key := range t.Definition.Keys {
 		p, err := x.planQuery(duplicatesQuery(t, key, w))
 		if err != nil {
@@ -93,7 +98,7 @@ func keyKind(key catalog.Key) string {
 }
 
 // duplicatesQuery finds one key that occurs twice. It looks only within the range of the new rows, so most blocks are skipped.
-func duplicatesQuery(t *catalog.Table, key catalog.Key, w *catalog.Write) *logical.Query {
+func duplicatesQuery(t *catalog.Table, key catalog.Key, w measured) *logical.Query {
 	q := scanOf(t)
 	count := q.IDs.New("count", vector.BigInt)
 	groups := &logical.Aggregate{Calls: []plan.Aggregate{{Name: "count_star", Type: vector.BigInt}}, CallColumns: []logical.Column{count}}

@@ -14,6 +14,8 @@ func (x *execution) drop(s *ast.Drop) error {
 	switch s.Kind {
 	case "branch":
 		return at(x.dropBranch(s), s.Names[0])
+	case "index":
+		return x.dropIndex(s)
 	case "schema":
 		dropOne = x.dropSchema
 	}

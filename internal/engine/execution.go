@@ -85,6 +85,8 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 		return counted(rows, err)
 	case *ast.CreateView:
 		return done(x.createView(s))
+	case *ast.CreateIndex:
+		return done(x.createIndex(s))
 	case *ast.CreateSchema:
 		return done(x.createSchema(s))
 	case *ast.Drop:

@@ -24,6 +24,7 @@ type settings struct {
 	joinDistribution, joinStrategy string
 	optimizerOff, forceSpill       bool
 	hashSeed                       uint64
+	nullsFirst, integerDivision    bool
 	fixedSeed                      bool
 
 	rings, leafColumns, fileRecords int // 0 is the default
@@ -82,13 +83,20 @@ var setters = map[string]setter{
 		s.resultsLocation = value
 		return nil
 	},
+	"integer_division": func(_ *execution, s *settings, value string) (err error) {
+		s.integerDivision, err = parseSwitch(value, false)
+		return err
+	},
+	"default_null_order": func(_ *execution, s *settings, value string) error {
+		err := setChoice(&value, strings.ReplaceAll(value, " ", "_"), "nulls_last", "nulls_first", "last", "first")
+		s.nullsFirst = strings.HasSuffix(value, "first")
+		return err
+	},
 	"hash_seed": setHashSeed, "memory_limit": setMemoryLimit, "temp_directory": setTempDirectory, "schema": setSchema,
 
 	// These change answers, so only the value that Braid has is accepted.
-	"timezone":           only("utc", "etc/utc", "gmt", "z", "+00", "+00:00", "local"),
-	"default_order":      only("asc", "ascending"),
-	"default_null_order": only("nulls_last", "nulls last"),
-	"integer_division":   only("false"),
+	"timezone":      only("utc", "etc/utc", "gmt", "z", "+00", "+00:00", "local"),
+	"default_order": only("asc", "ascending"),
 }
 
 var settingAliases = map[string]string{

@@ -81,6 +81,15 @@ type CreateView struct {
 	Text    string
 }
 
+// CreateIndex is CREATE [UNIQUE] INDEX.
+type CreateIndex struct {
+	Source
+	Create
+	Unique bool
+	Table  Name
+	Keys   []Expr
+}
+
 // CreateSchema is CREATE SCHEMA. The schema is Name.Name.
 type CreateSchema struct {
 	Source
@@ -95,10 +104,10 @@ type CreateBranch struct {
 	Table *Name
 }
 
-// Drop is DROP TABLE, VIEW, SCHEMA or BRANCH.
+// Drop is DROP TABLE, VIEW, SCHEMA, INDEX or BRANCH.
 type Drop struct {
 	Source
-	Kind              string // "table", "view", "schema" or "branch"
+	Kind              string // "table", "view", "schema", "index" or "branch"
 	Names             []Name
 	IfExists, Cascade bool
 	Table             *Name // DROP BRANCH b IN t

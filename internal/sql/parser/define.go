@@ -11,11 +11,9 @@ import (
 // objectKind parses the word after CREATE, DROP or ALTER, and refuses by name the objects that Braid lacks.
 func (p *parser) objectKind(verb string, kinds ...string) string {
 	switch p.tok.Key {
-	case "unique":
-		p.refuse(verb + " INDEX")
 	case "materialized", "recursive":
 		p.refuse(verb + " " + display(p.tok.Key) + " VIEW")
-	case "index", "sequence", "macro", "function", "type", "secret", "database", "trigger", "role", "user", "domain",
+	case "sequence", "macro", "function", "type", "secret", "database", "trigger", "role", "user", "domain",
 		"extension", "procedure", "aggregate", "operator", "rule":
 		p.refuse(verb + " " + display(p.tok.Key))
 	}
@@ -34,7 +32,8 @@ func (p *parser) create() ast.Statement {
 	c := ast.Create{OrReplace: p.acceptPair("or", "replace")}
 	p.acceptAny("local", "global")
 	c.Temporary = p.acceptAny("temp", "temporary") != ""
-	kind := p.objectKind("CREATE", "table", "view", "schema", "branch")
+	unique := p.isPair("unique", "index") && p.accept("unique")
+	kind := p.objectKind("CREATE", "table", "view", "schema", "index", "branch")
 	c.IfNotExists = p.ifNotExists()
 	if c.Name = p.qualifiedName(); c.OrReplace && c.IfNotExists {
 		p.mistake(c.Name.Pos(), "OR REPLACE and IF NOT EXISTS cannot both be given")
@@ -47,6 +46,16 @@ func (p *parser) create() ast.Statement {
 		s.Query = p.query()
 		if s.Text = p.textSince(start); len(p.params) > 0 {
 			p.fail(sqlerr.Unsupported("a parameter in a view"), start)
+		}
+		return s
+	case "index":
+		p.expect("on")
+		s := &ast.CreateIndex{Create: c, Unique: unique, Table: p.qualifiedName()}
+		if p.accept("using") {
+			p.name()
+		}
+		if s.Keys = parenthesized(p, func() ast.Expr { return p.order().Expr }); p.is("where") {
+			p.refuse("a partial index")
 		}
 		return s
 	case "schema":
@@ -227,7 +236,7 @@ func (p *parser) constraint(all *[]ast.Constraint, column []string) bool {
 }
 
 func (p *parser) drop() ast.Statement {
-	s := &ast.Drop{Kind: p.objectKind("DROP", "table", "view", "schema", "branch"), IfExists: p.acceptPair("if", "exists")}
+	s := &ast.Drop{Kind: p.objectKind("DROP", "table", "view", "schema", "index", "branch"), IfExists: p.acceptPair("if", "exists")}
 	if s.Names = list(p, p.qualifiedName); s.Kind == "branch" {
 		p.accept("force")
 		s.Table = p.branchTable()

@@ -114,7 +114,7 @@ func TestMistakes(t *testing.T) {
 		{"select 'a", sqlerr.Syntax, 8, "never closed"},
 		{"select 1 < 2 < 3", sqlerr.Syntax, 14, "chained"},
 		{"values (1), (1, 2)", sqlerr.Syntax, 13, "has 2 values"},
-		{"create index i on t (a)", sqlerr.FeatureNotSupported, 8, "CREATE INDEX"},
+		{"create sequence i", sqlerr.FeatureNotSupported, 8, "CREATE SEQUENCE"},
 		{"attach 'x'", sqlerr.FeatureNotSupported, 1, "ATTACH"},
 		{"delete from t returning a", sqlerr.FeatureNotSupported, 15, "RETURNING"},
 		{"select $99999999999999999999", sqlerr.LimitExceeded, 8, "numbered from 1"},
