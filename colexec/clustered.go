@@ -35,7 +35,7 @@ func (l *groupLane) firstKeyBounds() vector.Bounds {
 
 // endMorsel sets the groups aside if they came in the order of their first key.
 func (l *groupLane) endMorsel() error {
-	if l.table == nil || l.scattered || l.len() < l.rt.BatchSize/2 || l.emptied != nil {
+	if l.table == nil || l.scattered || l.len() < max(1, l.rt.BatchSize/2) || l.emptied != nil {
 		return nil
 	}
 	key, bounds := l.table.Keys().Columns[0], l.firstKeyBounds()

@@ -217,3 +217,12 @@ NULL|NULL|NULL
 10|10|11
 20|20|21
 40|40|41
+
+-- A morsel may end without any group.
+SET batch_size = 1;
+SET threads = 2;
+CREATE TABLE unknown_key AS SELECT NULL::BIGINT AS i;
+
+SELECT (SELECT count(*) FROM (VALUES (1, 1)) v(a, b) WHERE a = i GROUP BY ROLLUP (a, b) ORDER BY 1 LIMIT 1) FROM unknown_key;
+----
+0
