@@ -15,6 +15,9 @@ import (
 // their own, and only those at its ends can turn up elsewhere. So such a morsel's groups are set aside as a stretch,
 // the table stays small, and at the end only the groups where stretches overlap are merged.
 
+// recentStretches is how far back a worker looks for an overlap, which shows that the keys only seem to be in order.
+const recentStretches = 8
+
 // stretch is rows of keys and states whose first key lies within bounds.
 type stretch struct {
 	rows   *spill.Buffer
@@ -40,7 +43,9 @@ func (l *groupLane) endMorsel() error {
 	}
 	key, bounds := l.table.Keys().Columns[0], l.firstKeyBounds()
 	l.scattered = !bounds.Known || key.Value(0).Int.Int64() != bounds.Min || key.Value(l.len()-1).Int.Int64() != bounds.Max ||
-		len(l.stretches) > 0 && bounds.Min < l.stretches[len(l.stretches)-1].bounds.Max
+		slices.ContainsFunc(l.stretches[max(len(l.stretches)-recentStretches, 0):], func(s *stretch) bool {
+			return bounds.Min < s.bounds.Max && s.bounds.Min < bounds.Max
+		})
 	if l.scattered {
 		return nil
 	}

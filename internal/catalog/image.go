@@ -35,6 +35,7 @@ type tableImage struct {
 	Columns              []columnImage
 	Checks               []string
 	Keys                 []Key
+	Indexes              []string
 	Pieces               []pieceImage
 	Rows                 int64
 	Lots                 []float64
@@ -87,7 +88,7 @@ func (t *Table) image() *tableImage {
 	sample := t.summary.sample
 	image := &tableImage{
 		Identity: t.identity.id, Definition: t.definitionID, Name: t.name, Borrowed: t.Borrowed,
-		Keys: t.Definition.Keys, Rows: t.summary.rows, Lots: sample.lots,
+		Keys: t.Definition.Keys, Indexes: t.Definition.Indexes, Rows: t.summary.rows, Lots: sample.lots,
 	}
 	for i, column := range t.Definition.Columns {
 		c := &t.summary.columns[i]
@@ -153,7 +154,7 @@ func (image *tableImage) table(c *Catalog, known map[uint64]Entry) (*Table, erro
 }
 
 func (image *tableImage) definition() (d *Definition, err error) {
-	d = &Definition{Keys: image.Keys}
+	d = &Definition{Keys: image.Keys, Indexes: image.Indexes}
 	for _, c := range image.Columns {
 		column := Column{Field: c.Field, NotNull: c.NotNull, DefaultText: c.Default}
 		if c.Default != "" {

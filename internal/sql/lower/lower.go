@@ -58,13 +58,24 @@ func Write(q *logical.Query, sink plan.SinkSpec, placement Placement, o Options)
 	if placement == Single {
 		s = l.plan.Gather(s)
 	}
-	if placement == Spread && len(o.Nodes) > 1 {
+	if placement == Spread && len(o.Nodes) > 1 && !liesEvenly(q.Root, s, len(o.Nodes)) {
 		s = l.plan.AddRouted(s, plan.Output{Kind: plan.RoundRobin}, writer, types)
 	} else {
 		s = l.plan.AddInPlace(s, writer, types)
 	}
 	l.plan.Finalize(s, names)
 	return l.plan, nil
+}
+
+// liesEvenly reports whether a stage is all of a table so large that every node has a fair share. Dealing its
+// rows out again would cost their transfer, and the order that lets scans skip blocks.
+func liesEvenly(n logical.Node, s plan.Stage, nodes int) bool {
+	const largeShare = 500_000
+	for project, ok := n.(*logical.Project); ok; project, ok = n.(*logical.Project) {
+		n = project.Input
+	}
+	scan, ok := n.(*logical.Scan)
+	return ok && scan.Filter == nil && len(s.Routers) == nodes && scan.Table.Rows() >= float64(nodes*largeShare)
 }
 
 type lowering struct {
