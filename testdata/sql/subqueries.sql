@@ -376,3 +376,11 @@ SELECT id, EXISTS (FROM emp o WHERE o.pay > e.pay), EXISTS (FROM emp o WHERE e.b
 3|true|false
 4|false|true
 5|true|true
+
+-- A computed limit may be repeated for each grouping set.
+SELECT id, (SELECT count(*) FROM (SELECT dept FROM (FROM emp ORDER BY id LIMIT (SELECT 3)) o WHERE o.id < e.id GROUP BY ROLLUP (dept))) FROM emp e WHERE id < 5;
+---- unordered
+1|1
+2|2
+3|2
+4|3

@@ -42,7 +42,7 @@ func (o *optimizer) share(node logical.Node, name string) (logical.Node, reader)
 	body, renamed := logical.Copy(node, o.ids)
 	columns := slices.Clone(node.Output())
 	if !isSelfContained(node) {
-		if anyNode(node, isVolatile) {
+		if anyNode(node, func(n logical.Node) bool { return anyExpr(n, isRandom) }) {
 			o.fail(sqlerr.Unsupported("a volatile function below grouping sets or a correlated subquery that are themselves correlated or recursive"))
 		}
 		return node, func() (logical.Node, logical.Renaming) {
@@ -62,6 +62,16 @@ func (o *optimizer) share(node logical.Node, name string) (logical.Node, reader)
 		as := o.fresh(columns)
 		return refer(as), renaming(columns, as)
 	}
+}
+
+// isRandom reports whether two copies of e can differ. error() is volatile only so that it is not moved.
+func isRandom(e *plan.Expr) bool {
+	return expr.Volatile(e.Rewrite(func(part *plan.Expr) *plan.Expr {
+		if part.Op == plan.OpCall && part.Name == "error" {
+			return nullOf(part.Type)
+		}
+		return part
+	}))
 }
 
 // isSelfContained reports whether a tree reads no outer column, and no WorkTable of a Recursive outside it.
