@@ -17,7 +17,7 @@ var layers = strings.Fields(`sqlerr internal/foreign internal/suggest internal/m
 	internal/joinfilter internal/grouping internal/calendar internal/cast internal/govalue internal/function internal/expr internal/sorting
 	internal/aggregate internal/window router hashjoin colexec internal/storage internal/format
 	internal/sql/lexer internal/sql/ast internal/sql/parser internal/sql/logical internal/provider flow internal/catalog
-	internal/sql/binder internal/sql/optimizer internal/sql/lower internal/engine internal/client . sqldriver internal/output internal/sqltest cmd examples`)
+	internal/sql/binder internal/sql/optimizer internal/sql/lower internal/engine internal/substrait internal/client . sqldriver substrait internal/output internal/shell internal/sqltest cmd examples`)
 
 func layerOf(dir string) int {
 	return slices.IndexFunc(layers, func(layer string) bool { return dir == layer || strings.HasPrefix(dir, layer+"/") })

@@ -176,8 +176,7 @@ func (t *tree) measured(stage int) []string {
 	}
 	var sum ProcessorProfile
 	for _, id := range t.members[stage] {
-		m := t.profile.Processors[id]
-		sum = ProcessorProfile{sum.Rows + m.Rows, sum.Time + m.Time, sum.PeakMemory + m.PeakMemory, sum.SpilledBytes + m.SpilledBytes, max(sum.Note, m.Note)}
+		sum = sum.plus(t.profile.Processors[id])
 	}
 	text := fmt.Sprintf("actual: %d rows", sum.Rows)
 	if len(t.members[stage]) > 1 {

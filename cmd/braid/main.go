@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/output"
 )
 
 // failure is an error of the work itself, which exits 1. Any other is a wrong call, which exits 2.
@@ -41,7 +42,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	root.PrintErrln("Error:", err)
+	root.PrintErrln("Error:", output.EscapeLines(err.Error()))
 	if _, ok := errors.AsType[failure](err); ok {
 		return 1
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/internal/output"
+	"github.com/braid/braid/internal/shell"
 )
 
 type sqlFlags struct {
@@ -65,16 +66,11 @@ func (f *sqlFlags) run(cmd *cobra.Command, files []string) error {
 	if err != nil {
 		return failed(err)
 	}
-	r := &runner{cmd: cmd, session: db.NewSession(), format: f.format, timer: f.timer}
-	switch scripts = append(scripts, f.commands...); {
-	case len(scripts) > 0:
-		for i := 0; i < len(scripts) && err == nil; i++ {
-			_, err = r.script(scripts[i], 0, true)
-		}
-	case isTerminal(cmd.InOrStdin()):
-		err = r.shell()
-	default:
-		err = r.stream()
+	sh := &shell.Shell{Backend: shell.Local{Session: db.NewSession()}, Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr(), Format: f.format, Timer: f.timer}
+	if scripts = append(scripts, f.commands...); len(scripts) > 0 {
+		err = sh.Scripts(scripts...)
+	} else {
+		err = sh.Read(cmd.InOrStdin())
 	}
 	return failed(errors.Join(err, db.Close()))
 }

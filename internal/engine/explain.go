@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/plan"
@@ -20,10 +21,10 @@ type explanation struct {
 var errExplained = errors.New("the statement was explained and not run")
 
 func (x *execution) explain(s *ast.Explain) (*Result, error) {
-	if s.Format != "" && s.Format != "text" && s.Format != "json" {
-		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "EXPLAIN (FORMAT %s) is not supported; use text or json", s.Format).At(s.Start)
+	if !slices.Contains([]string{"", "text", "json", "html", "dot"}, s.Format) {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "EXPLAIN (FORMAT %s) is not supported; use text, json, html or dot", s.Format).At(s.Start)
 	}
-	e := &explanation{analyze: s.Analyze}
+	e, script := &explanation{analyze: s.Analyze}, x.script
 	x.explanation = e
 	if err := x.checkExplainable(s.Statement); err != nil {
 		return nil, err
@@ -35,8 +36,14 @@ func (x *execution) explain(s *ast.Explain) (*Result, error) {
 		return nil, sqlerr.New(sqlerr.InvalidParameter, "the statement has nothing to do, so it has no plan").At(s.Statement.Origin().Start)
 	}
 	render := e.physical.Text
-	if s.Format == "json" {
+	switch s.Format {
+	case "json":
 		render = e.physical.JSON
+	case "dot":
+		render = e.physical.Dot
+	case "html":
+		source := s.Statement.Origin()
+		render = func(profile *plan.Profile) string { return e.physical.HTML(profile, script[source.Start:source.End]) }
 	}
 	r := listed([]vector.Field{{Name: "plan", Type: vector.Varchar}}, [][]vector.Value{{vector.TextValue(render(e.profile))}})
 	r.Document = true

@@ -1,125 +1,180 @@
 package output
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/mattn/go-runewidth"
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/vector"
 )
 
 const (
-	shownRows = 20  // at each end of a long result
-	widest    = 100 // columns of a terminal that one cell may take
+	defaultRows = 40
+	widestCell  = 100 // where there is no terminal to fit
+	narrowCell  = 14  // columns are left out rather than made narrower than this
+	border      = 3   // what a column takes beside its text
+	ellipsis    = "…"
 )
 
-// tablePrinter draws a box for people to read.
+// ruler measures text on a terminal. It ignores the locale, as the box's own characters must.
+var ruler = &runewidth.Condition{StrictEmojiNeutral: true}
+
+// Room is how much a table may take. A zero Width is any width, and zero Rows is the default.
+type Room struct{ Width, Rows int }
+
+// tablePrinter draws a box for people to read. It keeps only the two ends of a long result.
 type tablePrinter struct {
 	w          io.Writer
 	fields     []vector.Field
+	room       Room
 	head, tail [][]string
 	rows       int64
 }
 
-func newTable(w io.Writer, fields []vector.Field) Printer { return &tablePrinter{w: w, fields: fields} }
+// NewTable returns the printer of the format "table".
+func NewTable(w io.Writer, fields []vector.Field, room Room) Printer {
+	room.Rows = cmp.Or(room.Rows, defaultRows)
+	return &tablePrinter{w: w, fields: fields, room: room}
+}
+
+func newTable(w io.Writer, fields []vector.Field) Printer { return NewTable(w, fields, Room{}) }
 
 func (p *tablePrinter) Write(b *vector.Batch) error {
-	row := 0
-	for ; row < b.Len && len(p.head) < shownRows; row++ {
-		p.head = append(p.head, cellsOf(b, row))
+	row, last := 0, p.room.Rows/2
+	for ; row < b.Len && len(p.head) < p.room.Rows-last; row++ {
+		p.head = append(p.head, p.cellsOf(b, row))
 	}
-	for row = max(row, b.Len-shownRows); row < b.Len; row++ {
-		p.tail = append(p.tail, cellsOf(b, row))
+	for row = max(row, b.Len-last); row < b.Len; row++ {
+		p.tail = append(p.tail, p.cellsOf(b, row))
 	}
-	p.tail, p.rows = p.tail[max(0, len(p.tail)-shownRows):], p.rows+int64(b.Len)
+	p.tail, p.rows = p.tail[max(0, len(p.tail)-last):], p.rows+int64(b.Len)
 	return nil
 }
 
-func cellsOf(b *vector.Batch, row int) []string {
+func (p *tablePrinter) cellsOf(b *vector.Batch, row int) []string {
+	const longest = 1 << 14 // bytes, far more than a line shows
 	cells := make([]string, len(b.Columns))
 	for i, v := range b.Columns {
 		if cells[i] = "NULL"; !v.IsNull(row) {
-			cells[i] = string(cast.AppendText(nil, v, row))
+			text := cast.AppendText(nil, v, row)
+			cells[i] = string(text[:min(len(text), longest)])
 		}
 	}
 	return cells
 }
 
+// tableColumn is a column as it is drawn: its name, its type, and its values.
+type tableColumn struct {
+	cells        []string
+	right        bool
+	width, least int
+}
+
 func (p *tablePrinter) End() error {
-	var names, types []string
-	for _, f := range p.fields {
-		names, types = append(names, f.Name), append(types, strings.ToLower(f.Type.String()))
-	}
-	rows, footer := append([][]string{names, types}, p.head...), fmt.Sprintf("%d rows", p.rows)
-	if p.rows > 2*shownRows {
-		rows, footer = append(rows, slices.Repeat([]string{"…"}, len(names))), fmt.Sprintf("%s (%d shown)", footer, 2*shownRows)
+	rows, footer := slices.Concat(p.head, p.tail), fmt.Sprintf("%d rows", p.rows)
+	if p.rows > int64(len(rows)) {
+		footer += fmt.Sprintf(" (%d shown)", len(rows))
+		rows = slices.Insert(rows, len(p.head), slices.Repeat([]string{ellipsis}, len(p.fields)))
 	} else if p.rows == 1 {
 		footer = "1 row"
 	}
-	rows = append(rows, p.tail...)
-	widths := make([]int, len(names))
-	for _, cells := range rows {
-		for i := range cells {
-			cells[i] = printable(cells[i])
-			widths[i] = max(widths[i], widthOf(cells[i]))
+	columns := make([]tableColumn, len(p.fields))
+	for i := range columns {
+		columns[i] = p.column(i, rows)
+	}
+	if shown := len(columns); p.room.Width > 0 {
+		if columns, shown = fit(columns, p.room.Width); shown < len(p.fields) {
+			footer += fmt.Sprintf(", %d columns (%d shown)", len(p.fields), shown)
 		}
 	}
-	rule := func(left, middle, right string) string {
-		bars := make([]string, len(widths))
-		for i, n := range widths {
-			bars[i] = strings.Repeat("─", n+2)
+	box := []string{rule(columns, "┌", "┬", "┐"), line(columns, 0), line(columns, 1)}
+	for row := range rows {
+		if row == 0 {
+			box = append(box, rule(columns, "├", "┼", "┤"))
 		}
-		return left + strings.Join(bars, middle) + right
+		box = append(box, line(columns, row+2))
 	}
-	box := []string{rule("┌", "┬", "┐")}
-	for r, cells := range rows {
-		if r == 2 {
-			box = append(box, rule("├", "┼", "┤"))
-		}
-		for i, cell := range cells {
-			padding := strings.Repeat(" ", widths[i]-widthOf(cell))
-			if cells[i] = cell + padding; p.fields[i].Type.IsNumeric() {
-				cells[i] = padding + cell
-			}
-		}
-		box = append(box, "│ "+strings.Join(cells, " │ ")+" │")
-	}
-	_, err := fmt.Fprintln(p.w, strings.Join(append(box, rule("└", "┴", "┘"), footer), "\n"))
+	_, err := fmt.Fprintln(p.w, strings.Join(append(box, rule(columns, "└", "┴", "┘"), footer), "\n"))
 	return err
 }
 
-// printable escapes what would act on a terminal, and cuts a long text short.
-func printable(text string) string {
-	var shown strings.Builder
-	used := 0
-	for _, r := range text {
-		part := string(r)
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			part = strings.Trim(strconv.QuoteRuneToASCII(r), "'")
-		}
-		if used += widthOf(part); used > widest {
-			return shown.String() + "…"
-		}
-		shown.WriteString(part)
+func (p *tablePrinter) column(i int, rows [][]string) tableColumn {
+	field := p.fields[i]
+	c := tableColumn{cells: []string{field.Name, strings.ToLower(field.Type.String())}, right: field.Type.IsNumeric()}
+	for _, cells := range rows {
+		c.cells = append(c.cells, cells[i])
 	}
-	return shown.String()
+	for row, cell := range c.cells {
+		c.cells[row] = escape(cell, "")
+		width := ruler.StringWidth(c.cells[row])
+		if c.width = max(c.width, width); c.right && row >= 2 {
+			c.least = max(c.least, width) // a number without its last digits misleads
+		}
+	}
+	if p.room.Width == 0 {
+		c.width = min(c.width, widestCell)
+	}
+	c.least = max(c.least, min(c.width, narrowCell))
+	return c
 }
 
-func widthOf(text string) (columns int) {
-	for _, r := range text {
-		switch kind := width.LookupRune(r).Kind(); {
-		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-			columns += 2
-		default:
-			columns++
+// fit narrows the widest columns, and leaves out those in the middle if that is not enough.
+func fit(all []tableColumn, width int) (columns []tableColumn, shown int) {
+	used := 1
+	for _, c := range all {
+		used += c.least + border
+	}
+	columns, shown = all, len(all)
+	if used > width && shown > 1 {
+		for used += 1 + border; used > width && shown > 1; shown-- {
+			// The columns in sight are the first (shown+1)/2 and the last shown/2.
+			leaving := shown / 2
+			if shown%2 == 0 {
+				leaving = len(all) - shown/2
+			}
+			used -= all[leaving].least + border
+		}
+		gap := tableColumn{cells: slices.Repeat([]string{ellipsis}, len(all[0].cells)), width: 1, least: 1}
+		columns = slices.Concat(all[:(shown+1)/2], []tableColumn{gap}, all[len(all)-shown/2:])
+	}
+	for grown := true; grown; {
+		grown = false
+		for i := range columns {
+			if c := &columns[i]; used < width && c.least < c.width {
+				c.least, used, grown = c.least+1, used+1, true
+			}
 		}
 	}
-	return columns
+	for i := range columns {
+		columns[i].width = columns[i].least
+	}
+	if used > width {
+		columns[0].width = max(1, columns[0].width-(used-width))
+	}
+	return columns, shown
+}
+
+func rule(columns []tableColumn, left, middle, right string) string {
+	bars := make([]string, len(columns))
+	for i, c := range columns {
+		bars[i] = strings.Repeat("─", c.width+2)
+	}
+	return left + strings.Join(bars, middle) + right
+}
+
+func line(columns []tableColumn, row int) string {
+	cells := make([]string, len(columns))
+	for i, c := range columns {
+		cell := ruler.Truncate(c.cells[row], c.width, ellipsis)
+		padding := strings.Repeat(" ", max(0, c.width-ruler.StringWidth(cell)))
+		if cells[i] = cell + padding; c.right {
+			cells[i] = padding + cell
+		}
+	}
+	return "│ " + strings.Join(cells, " │ ") + " │"
 }
