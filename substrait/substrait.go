@@ -1,0 +1,26 @@
+// Package substrait runs Substrait plans, so that another engine's planner can use Braid as its backend.
+// Only a program that imports it links Substrait's types.
+package substrait
+
+import (
+	"context"
+
+	"github.com/substrait-io/substrait-protobuf/go/substraitpb"
+
+	"github.com/braid/braid"
+	"github.com/braid/braid/internal/client"
+	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/internal/substrait"
+)
+
+// Query optimizes and runs a plan over the tables of a *braid.DB or a *braid.Session. The caller closes the rows.
+// The plan comes from proto.Unmarshal, or from ToProto of a plan of substrait-go.
+func Query(ctx context.Context, conn braid.Conn, plan *substraitpb.Plan) (*braid.Rows, error) {
+	rows, err := client.Rows(ctx, conn, func(ctx context.Context, s *engine.Session) (*engine.Result, error) {
+		return substrait.Run(ctx, s, plan)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return rows.(*braid.Rows), nil
+}
