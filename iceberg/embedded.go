@@ -1,0 +1,246 @@
+package iceberg
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	ice "github.com/apache/iceberg-go"
+	icesql "github.com/apache/iceberg-go/catalog/sql"
+	"github.com/apache/iceberg-go/table"
+	"github.com/apache/iceberg-go/view"
+	"github.com/google/uuid"
+	_ "modernc.org/sqlite" // the driver
+
+	"github.com/braid/braid/internal/warehouse"
+	"github.com/braid/braid/sqlerr"
+)
+
+// embedded is iceberg-go's SQL catalog in a SQLite file of the warehouse. The library keeps its tables and namespaces.
+// Metadata files and the swap of the pointer to them are done here: the library does not sync a file before it
+// points to it, takes paths for URLs, does not tell a conflict from a failure, and cannot replace a view.
+type embedded struct {
+	folder  string
+	db      *sql.DB
+	catalog *icesql.Catalog
+}
+
+const catalogFile = "catalog.db"
+
+func openEmbedded(folder string) (store, error) {
+	e := &embedded{folder: folder}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, e.failure("create the warehouse", err)
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(below(folder, catalogFile), "/"),
+		RawQuery: "_pragma=busy_timeout(50000)&_txlock=immediate"}
+	var err error
+	if e.db, err = sql.Open("sqlite", address.String()); err != nil {
+		return nil, e.failure("open the catalog", err)
+	}
+	e.catalog, err = icesql.NewCatalog(catalogName, e.db, icesql.SQLite, ice.Properties{icesql.SchemaVersionKey: icesql.SchemaVersionV1})
+	if err != nil {
+		_ = e.db.Close()
+		return nil, e.failure("open the catalog", err)
+	}
+	return e, nil
+}
+
+// embeddedLibrary closes the database, which the library leaves to whoever opened it.
+type embeddedLibrary struct {
+	*icesql.Catalog
+	db *sql.DB
+}
+
+func (l embeddedLibrary) Close() error { return errors.Join(l.Catalog.Close(), l.db.Close()) }
+
+func (e *embedded) library() library { return embeddedLibrary{e.catalog, e.db} }
+
+func (e *embedded) failure(action string, err error) error {
+	return coded(sqlerr.IO, action+" in "+below(e.folder, catalogFile), err)
+}
+
+// theRow picks a name's row by three parameters. A table that an older program made has no type.
+const (
+	theRow  = " WHERE catalog_name = '" + catalogName + "' AND table_namespace = ? AND table_name = ? AND coalesce(iceberg_type, 'TABLE') = ?"
+	aTable  = "TABLE"
+	aView   = "VIEW"
+	fromAll = " FROM iceberg_tables"
+)
+
+// pointer returns the metadata file of a table or a view.
+func (e *embedded) pointer(ctx context.Context, name warehouse.Name, kind string) (file string, _ error) {
+	err := e.db.QueryRowContext(ctx, "SELECT metadata_location"+fromAll+theRow, name.Namespace, name.Name, kind).Scan(&file)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", notFound(strings.ToLower(kind), name)
+	}
+	return file, e.failure("look up "+name.String(), err)
+}
+
+// change runs a statement, and reports whether it changed a row.
+func (e *embedded) change(ctx context.Context, statement string, args ...any) (bool, error) {
+	result, err := e.db.ExecContext(context.WithoutCancel(ctx), statement, args...)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+// publish writes a metadata file, and points a name to it if the name still has the old one, or for "" has nothing.
+func (e *embedded) publish(ctx context.Context, name warehouse.Name, kind, old, file string, meta any) error {
+	encoded, err := json.Marshal(meta)
+	if err != nil {
+		return sqlerr.From(err)
+	}
+	if err := writeFile(ctx, file, encoded); err != nil {
+		discard(ctx, file)
+		return err
+	}
+	var swapped bool
+	lost := errConflict
+	if old == "" {
+		lost = nameTaken(name)
+		swapped, err = e.change(ctx, "INSERT OR IGNORE INTO iceberg_tables (catalog_name, table_namespace, table_name, iceberg_type, metadata_location)"+
+			" VALUES (?, ?, ?, ?, ?)", catalogName, name.Namespace, name.Name, kind, file)
+	} else {
+		swapped, err = e.change(ctx, "UPDATE iceberg_tables SET previous_metadata_location = metadata_location, metadata_location = ?"+
+			theRow+" AND metadata_location = ?", file, name.Namespace, name.Name, kind, old)
+	}
+	if err != nil {
+		// Only a pointer that has not moved proves that nothing happened.
+		now, unread := e.pointer(context.WithoutCancel(ctx), name, kind)
+		if now != old || unread != nil && !errors.Is(unread, warehouse.ErrNotFound) {
+			return outcomeUnknown(name, err)
+		}
+		lost = e.failure("commit to "+name.String(), err)
+	}
+	if swapped {
+		return nil
+	}
+	discard(ctx, file)
+	return lost
+}
+
+func (e *embedded) load(ctx context.Context, name warehouse.Name) (s state, err error) {
+	if s.file, err = e.pointer(ctx, name, aTable); err == nil {
+		s.meta, err = readMetadata(ctx, s.file)
+	}
+	return s, err
+}
+
+// folderName keeps the characters that are safe in any path.
+func folderName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' {
+			return r
+		}
+		return '_'
+	}, name)
+}
+
+// locationFor is namespace/name in the warehouse, with a suffix if that may be another table's, such as one that was renamed.
+// What a killed writer left there does not count, so that VACUUM TABLE finds it.
+func (e *embedded) locationFor(ctx context.Context, name warehouse.Name) (string, error) {
+	plain := warehouse.Name{Namespace: folderName(name.Namespace), Name: folderName(name.Name)}
+	location := below(e.folder, plain.Namespace+"/"+plain.Name)
+	files, err := listFiles(ctx, location)
+	if plain != name || slices.ContainsFunc(files, func(file string) bool {
+		return strings.Contains(file[len(location):], ".json") || !isBelow(below(location, "data"), file) && !isBelow(below(location, "metadata"), file)
+	}) {
+		location += "-" + uuid.NewString()[:8]
+	}
+	return location, err
+}
+
+func (e *embedded) stage(ctx context.Context, name warehouse.Name, s shape, location string, properties ice.Properties) (_ table.Metadata, err error) {
+	if location == "" {
+		if location, err = e.locationFor(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	meta, err := table.NewMetadata(s.schema, &s.spec, s.order, location, properties)
+	return meta, coded(sqlerr.InvalidParameter, "create "+name.String(), err)
+}
+
+func (e *embedded) commit(ctx context.Context, name warehouse.Name, base state, _ string, updates []table.Update) error {
+	next, err := table.UpdateTableMetadata(base.meta, updates, base.file)
+	if err != nil {
+		return coded(sqlerr.InvalidParameter, "change "+name.String(), err)
+	}
+	if base.fresh {
+		if err := ensureNamespace(ctx, e, name.Namespace); err != nil {
+			return err
+		}
+	}
+	file := metadataPath(next, fmt.Sprintf("%05d-%s.metadata.json", metadataNumber(base.file)+1, uuid.NewString()))
+	return e.publish(ctx, name, aTable, base.file, file, next)
+}
+
+func (e *embedded) rename(ctx context.Context, from, to warehouse.Name) error {
+	moved, err := e.change(ctx, "UPDATE OR IGNORE iceberg_tables SET table_namespace = ?, table_name = ?"+theRow,
+		to.Namespace, to.Name, from.Namespace, from.Name, aTable)
+	if moved || err != nil {
+		return e.failure("rename "+from.String(), err)
+	}
+	if _, err := e.pointer(ctx, from, aTable); err != nil {
+		return err
+	}
+	return nameTaken(to)
+}
+
+func (e *embedded) loadView(ctx context.Context, name warehouse.Name) (view.Metadata, error) {
+	file, err := e.pointer(ctx, name, aView)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := readRange(ctx, reachable(file), 0, wholeFile)
+	if err != nil {
+		return nil, err
+	}
+	meta, err := view.ParseMetadata(bytes.NewReader(encoded))
+	return meta, coded(sqlerr.DataCorrupted, "read the view's metadata "+file, err)
+}
+
+func (e *embedded) putView(ctx context.Context, name warehouse.Name, v storedView, replace bool) error {
+	location := below(e.folder, folderName(name.Namespace)+"/"+folderName(name.Name)+".view")
+	meta, err := view.NewMetadata(v.version, v.schema, location, ice.Properties{})
+	if err != nil {
+		return coded(sqlerr.InvalidParameter, "create the view "+name.String(), err)
+	}
+	for {
+		old := ""
+		if replace {
+			if old, err = e.pointer(ctx, name, aView); err != nil && !errors.Is(err, warehouse.ErrNotFound) {
+				return err
+			}
+		}
+		// The old file stays, for a reader that has just looked it up.
+		file := below(location, fmt.Sprintf("metadata/%05d-%s.metadata.json", metadataNumber(old)+1, uuid.NewString()))
+		if err := e.publish(ctx, name, aView, old, file, meta); !errors.Is(err, errConflict) {
+			return err
+		}
+	}
+}
+
+func (e *embedded) dropView(ctx context.Context, name warehouse.Name) error {
+	file, err := e.pointer(ctx, name, aView)
+	if err != nil {
+		return err
+	}
+	if _, err := e.change(ctx, "DELETE"+fromAll+theRow, name.Namespace, name.Name, aView); err != nil {
+		return e.failure("drop the view "+name.String(), err)
+	}
+	if isBelow(e.folder, file) {
+		discard(ctx, file)
+	}
+	return nil
+}
