@@ -56,8 +56,9 @@ var suites = map[string]func(ctx context.Context, scratch string) (*suite, error
 			"CREATE TABLE kinds AS SELECT i AS kind, 'kind ' || i AS label FROM range(10) t(i)",
 		}}, nil
 	},
-	"load":  loadSuite,
-	"write": writeSuite,
+	"load":       loadSuite,
+	"write":      writeSuite,
+	"partitions": partitionsSuite,
 }
 
 func scaled(title string) string { return fmt.Sprintf("%s, scale %g", title, *scale) }
@@ -127,4 +128,14 @@ func writeSuite(ctx context.Context, scratch string) (*suite, error) {
 			sql: fmt.Sprintf("COPY lineitem TO %s (FORMAT parquet, COMPRESSION %s)", file, codec)})
 	}
 	return s, err
+}
+
+// partitionsSuite streams its rows from Parquet, so that with -memory the peak is that of the write.
+func partitionsSuite(ctx context.Context, scratch string) (*suite, error) {
+	tables, err := tpcTables(ctx, "tpch")
+	folder := filepath.Join(scratch, "partitions")
+	return &suite{title: scaled("Writing lineitem into 5,000 partitions"), setup: createAll(tables, "VIEW"), queries: []query{{
+		name: "by part", proof: summary(quote(folder + "/*/*.parquet")),
+		sql: "COPY (SELECT *, l_partkey % 5000 AS part FROM lineitem) TO " + quote(folder) + " (FORMAT parquet, PARTITION_BY (part), OVERWRITE)",
+	}}}, err
 }

@@ -37,7 +37,11 @@ func (p *processor) sort(core plan.Sorter, out *pipe, filters []keyFilter) error
 	if core.Limit >= 0 {
 		filters = nil
 	}
-	return p.collect(sorting.NewSorter(sorting.Runtime(p.rt), p.CoreTypes, sortKeys(core.Ordering), core.Limit), out, filters)
+	sorter := sorting.NewSorter(sorting.Runtime(p.rt), p.CoreTypes, sortKeys(core.Ordering), core.Limit)
+	if core.Budget > 0 {
+		sorter.SpillPast(core.Budget)
+	}
+	return p.collect(sorter, out, filters)
 }
 
 func (p *processor) window(core plan.Windower, out *pipe, filters []keyFilter) error {

@@ -203,12 +203,29 @@ func layoutOf(meta table.Metadata) (warehouse.Layout, error) {
 	if err := checkWritable(meta.CurrentSchema()); err != nil {
 		return warehouse.Layout{}, err
 	}
+	if err := checkPartitionTypes(meta); err != nil {
+		return warehouse.Layout{}, err
+	}
 	c, err := columnsOf(meta.CurrentSchema().Fields(), nil)
 	return warehouse.Layout{
 		Location:     reachable(meta.Location()),
 		DataLocation: reachable(meta.Properties().Get(table.WriteDataPathKey, below(meta.Location(), "data"))),
 		Fields:       c.Fields, Metas: c.Metas, Partition: d.Partition, Describer: &describer{c},
 	}, err
+}
+
+// checkPartitionTypes refuses what iceberg-go cannot put in a manifest: it gives all decimal types one Avro name.
+func checkPartitionTypes(meta table.Metadata) error {
+	spec := meta.PartitionSpec()
+	var first *ice.NestedField
+	for _, field := range spec.PartitionType(meta.CurrentSchema()).FieldList {
+		if _, isDecimal := field.Type.(ice.DecimalType); isDecimal && first == nil {
+			first = &field
+		} else if isDecimal && !field.Type.Equals(first.Type) {
+			return sqlerr.New(sqlerr.FeatureNotSupported, "the partition fields %q and %q are decimals of different types, which is not supported; cast them to one type", first.Name, field.Name)
+		}
+	}
+	return nil
 }
 
 // metadataPath is the place for a new manifest or metadata file.

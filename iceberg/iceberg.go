@@ -24,10 +24,7 @@ func init() {
 	gob.RegisterName("iceberg.describer", &describer{})
 }
 
-const (
-	serializationFailure sqlerr.Code = "40001"
-	completionUnknown    sqlerr.Code = "40003"
-)
+const serializationFailure sqlerr.Code = "40001"
 
 // errConflict says that another commit came first, and that this one changed nothing.
 var errConflict = errors.New("another commit came first")
@@ -60,5 +57,5 @@ func branchTaken(branch string) error {
 }
 
 func outcomeUnknown(name warehouse.Name, cause error) error {
-	return sqlerr.New(completionUnknown, "%w, so look at %s before you run the statement again: %s", warehouse.ErrOutcomeUnknown, name, cause.Error())
+	return sqlerr.New(warehouse.CompletionUnknown, "%w, so look at %s before you run the statement again: %s", warehouse.ErrOutcomeUnknown, name, cause.Error())
 }

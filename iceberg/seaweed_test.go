@@ -106,7 +106,7 @@ func TestSeaweed(t *testing.T) {
 		db.expect("FROM read_parquet('s3://files/p/*.parquet')", "1")
 		db.expect("FROM read_parquet('s3://files/p/**') ORDER BY a", "1 2")
 		db.refuses("FROM read_parquet('s3://files/none.parquet')", "none.parquet")
-		db.refuses("COPY (SELECT 1) TO 's3://files'", "s3://bucket/key")
+		db.refuses("COPY (SELECT 1) TO 's3://files' (FORMAT parquet)", "s3://bucket/key")
 	})
 
 	t.Run("the embedded catalog", func(t *testing.T) {

@@ -66,6 +66,8 @@ type Aggregator struct {
 type Sorter struct {
 	Ordering []ColumnOrder
 	Limit    int64
+	// Budget, unless it is 0, is the bytes past which it spills even if the memory limit leaves room.
+	Budget int64
 }
 
 // Windower adds a column for each call.

@@ -84,7 +84,7 @@ func (p *PhysicalPlan) cut(s Stage, count, offset int64) Stage {
 // AddSort orders the rows on each node, to be merged when they are gathered.
 // Unless limit is negative, only that many first rows are needed.
 func (p *PhysicalPlan) AddSort(s Stage, ordering []ColumnOrder, limit int64) Stage {
-	s = p.passThrough(s, Sorter{ordering, limit})
+	s = p.passThrough(s, Sorter{Ordering: ordering, Limit: limit})
 	s.Ordering, s.Sorted = ordering, true
 	return s
 }

@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/braid/braid/iceberg"
 	"github.com/braid/braid/internal/engine"
+	_ "github.com/braid/braid/s3"
 )
 
 // addWarehouseFlags takes the catalog's secrets from the environment, since other users can see a process's arguments.

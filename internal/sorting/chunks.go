@@ -51,7 +51,7 @@ type collector struct {
 }
 
 // add copies b, and reports whether the worker should now spill its chunks.
-func (c *collector) add(rt *Runtime, types []vector.Type, b *vector.Batch) (spill bool) {
+func (c *collector) add(rt *Runtime, types []vector.Type, b *vector.Batch, most int64) (spill bool) {
 	if n := len(c.chunks); n == 0 || c.full > 0 && c.chunks[n-1].rows.Len()+b.Len > c.full {
 		rows := vector.NewBatchBuilder(types, rt.Memory)
 		rows.Expect(c.full)
@@ -59,7 +59,7 @@ func (c *collector) add(rt *Runtime, types []vector.Type, b *vector.Batch) (spil
 	}
 	rows := c.chunks[len(c.chunks)-1].rows
 	rows.Append(b)
-	size, budget := int64(rows.Size()), min(rt.Memory.Limit()/int64(16*rt.Workers), 64<<20)
+	size, budget := int64(rows.Size()), min(rt.Memory.Limit()/int64(16*rt.Workers), max(most/int64(4*rt.Workers), 4<<20), 64<<20)
 	if c.full == 0 && (rows.Len() >= 256*rt.BatchSize || size >= budget) {
 		c.full = rows.Len()
 	}
@@ -70,5 +70,5 @@ func (c *collector) add(rt *Runtime, types []vector.Type, b *vector.Batch) (spil
 		return rows.Len() >= 8*rt.BatchSize || len(c.chunks) > 1
 	}
 	// Waiting for a full chunk keeps the runs few, even when other operators crowd the pool.
-	return c.full > 0 && rows.Len()+b.Len > c.full && rt.Memory.Crowded(2*budget)
+	return c.full > 0 && rows.Len()+b.Len > c.full && (rt.Memory.Crowded(2*budget) || rt.Memory.Used()+budget > most)
 }

@@ -54,6 +54,7 @@ type Sorter struct {
 	types   []vector.Type
 	keys    []Key
 	limit   int
+	most    int64 // bytes to hold
 	workers []*sortWorker
 	chunks  []*chunk
 	before  []int // for each part and for the end, the rows that precede it
@@ -75,12 +76,15 @@ type sortWorker struct {
 
 // NewSorter returns an empty sorter. Unless limit is negative, it emits only so many rows.
 func NewSorter(rt Runtime, types []vector.Type, keys []Key, limit int64) *Sorter {
-	s := &Sorter{rt: rt, types: types, keys: keys, limit: math.MaxInt, workers: make([]*sortWorker, rt.Workers)}
+	s := &Sorter{rt: rt, types: types, keys: keys, limit: math.MaxInt, most: math.MaxInt64, workers: make([]*sortWorker, rt.Workers)}
 	if limit >= 0 {
 		s.limit = int(limit)
 	}
 	return s
 }
+
+// SpillPast makes the sorter spill once it holds some bytes, even if the pool has room. It comes before Add.
+func (s *Sorter) SpillPast(bytes int64) { s.most = bytes }
 
 func (s *Sorter) worker(i int) *sortWorker {
 	if s.workers[i] == nil {
@@ -102,7 +106,7 @@ func (s *Sorter) Add(worker int, b *vector.Batch) error {
 		w.top.add(b)
 		return nil
 	}
-	if w.collected.add(&s.rt, s.types, b) {
+	if w.collected.add(&s.rt, s.types, b, s.most) {
 		return s.spillChunks(w, w)
 	}
 	return nil

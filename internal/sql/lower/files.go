@@ -8,6 +8,10 @@ import (
 	"github.com/braid/braid/vector"
 )
 
+// The bytes that a write's Sorters hold together, and that each may hold at least. The rows are on their way to a disk
+// anyway, so a write need not take the memory that other queries could use.
+const sortBudget, leastSortBudget = 256 << 20, 64 << 20
+
 // FileWrite says how a query's rows reach files. Its expressions are over the query's result.
 type FileWrite struct {
 	Writer, Committer plan.SinkSpec
@@ -53,7 +57,8 @@ func WriteFiles(q *logical.Query, w FileWrite, o Options) (*plan.PhysicalPlan, e
 		s = l.plan.AddRouted(s, plan.Output{Kind: plan.RoundRobin}, plan.Noop{}, s.Types)
 	}
 	if len(ordering) > 0 {
-		s = l.plan.AddSort(s, ordering, -1)
+		s = l.plan.AddInPlace(s, plan.Sorter{Ordering: ordering, Limit: -1, Budget: max(sortBudget/int64(len(s.Routers)), leastSortBudget)}, s.Types)
+		s.Ordering, s.Sorted = ordering, true
 	}
 	_, types := reportOf(w.Writer)
 	s = l.plan.AddInPlace(s, plan.Writer{Sink: w.Writer}, types)
