@@ -61,7 +61,7 @@ func (r *runner) statement(ctx context.Context, text string, span lexer.Span) er
 		return err
 	}
 	result, err := r.session.Run(ctx, stmt, nil)
-	if err != nil || result.Kind != engine.Rows {
+	if err != nil || result.Kind != engine.Rows && !result.Report {
 		return err
 	}
 	return r.print(result.Fields, result.Document, result.Each)

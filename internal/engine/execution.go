@@ -26,6 +26,7 @@ type execution struct {
 
 	explanation  *explanation // nil unless the statement is under EXPLAIN
 	listingView  bool         // it binds a view only to list its columns
+	wroteStored  bool         // it has inserted into a warehouse table
 	readsResults bool         // its own result is then not stored
 
 	loaded       map[storedKey]*warehouse.Entry
@@ -65,7 +66,7 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 	case *ast.QueryStatement:
 		return x.query(s.Query)
 	case *ast.Insert:
-		return counted(x.insert(s))
+		return x.reported(x.insert(s))
 	case *ast.Update:
 		return counted(x.update(s))
 	case *ast.Delete:
@@ -73,7 +74,7 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 	case *ast.CopyTo:
 		return counted(x.copyTo(s))
 	case *ast.CopyFrom:
-		return counted(x.copyFrom(s))
+		return x.reported(x.copyFrom(s))
 	case *ast.CreateTable:
 		if x.goesToWarehouse(s.Create) && x.storageOf(s) == nil {
 			return x.createStored(s)

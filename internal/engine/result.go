@@ -26,6 +26,8 @@ type Result struct {
 	Count  int64
 	// Document says that the one cell is a text of several lines, to be shown as it is.
 	Document bool
+	// Report says that a Count is shown like rows, as that of a write to the warehouse is.
+	Report bool
 
 	ready *vector.Batch // rows that are known already
 

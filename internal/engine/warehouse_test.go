@@ -82,6 +82,8 @@ func TestWarehouseWrites(t *testing.T) {
 	s.gives("SET max_file_records = 40; CREATE TABLE r WITH SINGLE WRITER AS FROM range(100); SELECT count(*) FROM read_parquet('"+dir+"/main/r/*', filename = true) GROUP BY filename ORDER BY 1", "20 40 40")
 	s.gives("COPY (FROM (VALUES (1, '../a=b'), (2, 'NULL'), (3, NULL), (4, 'é')) x(i, k)) TO '"+other+"/c' (FORMAT parquet, PARTITION_BY (k)); SELECT coalesce(k, '-') FROM '"+other+"/c/*/*.parquet' ORDER BY i", "../a=b NULL - é")
 	s.fails("CREATE TABLE e LOCATION '"+other+"' AS SELECT 1 a", "occupied")
+	s.gives("COPY (FROM (VALUES (1, '../a=b'), (2, NULL), (3, 'é')) x(i, k)) TO '"+other+"/d' (FORMAT csv, PARTITION_BY (k)); SELECT i, coalesce(k, '-') FROM '"+other+"/d/*/*.csv' ORDER BY i", "1 ../a=b 2 - 3 é")
+	s.fails("INSERT INTO \"x.parquet\" VALUES (1)", "not writable")
 	s.fails("CREATE TABLE e AS SELECT 1 a, 2 a", "two columns")
 	s.fails("CREATE TABLE e PARTITION BY (a) WITH SINGLE WRITER AS SELECT 1 a", "SINGLE WRITER")
 	s.fails("INSERT INTO t SELECT i / 2, k FROM t", "add a cast")

@@ -18,6 +18,8 @@ func (x *execution) writable(n ast.Name) (catalog.Entry, error) {
 	}
 	entry, found := x.lookup(x.snapshot, n)
 	switch {
+	case !found && n.Schema == "" && formatOf(n.Name) != "":
+		return entry, at(sqlerr.New(sqlerr.FeatureNotSupported, "%q names a file, which is not writable as a table; use COPY … TO", n.Name), n)
 	case !found:
 		return entry, at(x.notFound("table", n), n)
 	case entry.View != nil:

@@ -247,7 +247,17 @@ func (x *execution) insertStored(s *ast.Insert, e *warehouse.Entry) (int64, erro
 		return 0, at(err, s.Table)
 	}
 	files, err := x.writeTable(e.Name, commit, d, q, "")
+	x.wroteStored = true
 	return recordsOf(files), err
+}
+
+// reported is counted for an insert, which may have been into the warehouse.
+func (x *execution) reported(rows int64, err error) (*Result, error) {
+	r, err := counted(rows, err)
+	if err == nil && x.wroteStored {
+		r.Fields[0].Name, r.Report = "records", true
+	}
+	return r, err
 }
 
 func leavesOf(fields []vector.Field) (leaves int) {

@@ -21,7 +21,7 @@ func Mark(r *engine.Result) *arrow.Metadata {
 	switch {
 	case r.Kind == engine.Nothing:
 		mark = nothingMark
-	case r.Kind == engine.Count:
+	case r.Kind == engine.Count && !r.Report:
 		mark = countMark
 	case r.Document:
 		mark = documentMark

@@ -107,7 +107,7 @@ func (s *Sorter) finishRuns() (morsels int, err error) {
 		r.ranks[block] = uint32(rank)
 	}
 	// More blocks to a morsel mean fewer that are read twice.
-	affordable := int(s.rt.Memory.Limit() / int64(16*blockBytes*s.rt.Workers))
+	affordable := int(min(s.rt.Memory.Limit()/16, s.most/2) / int64(blockBytes*s.rt.Workers))
 	r.perMorsel = max(min(4*len(r.starts), affordable), len(r.starts)/2, 8)
 	return (len(r.blocks) + r.perMorsel - 1) / r.perMorsel, nil
 }

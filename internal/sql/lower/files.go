@@ -10,7 +10,7 @@ import (
 
 // The bytes that a write's Sorters hold together, and that each may hold at least. The rows are on their way to a disk
 // anyway, so a write need not take the memory that other queries could use.
-const sortBudget, leastSortBudget = 256 << 20, 64 << 20
+const sortBudget, leastSortBudget = 128 << 20, 32 << 20
 
 // FileWrite says how a query's rows reach files. Its expressions are over the query's result.
 type FileWrite struct {
