@@ -38,7 +38,7 @@ type Options struct {
 	Access AccessHook
 }
 
-// DB is an in-memory database. It is safe for concurrent use. Its own methods share one session.
+// DB is a database, in memory unless it has a warehouse. It is safe for concurrent use. Its own methods share one session.
 type DB struct {
 	engine  *engine.Database
 	session *Session
@@ -46,9 +46,12 @@ type DB struct {
 	end     context.CancelFunc
 }
 
-// Open starts an empty database.
+// Open starts a database that has only the tables of its warehouse.
 func Open(o Options) (*DB, error) {
-	e, err := engine.Open(engine.Options{Threads: o.Threads, Nodes: o.Nodes, MemoryLimit: o.MemoryLimit, TempDir: o.TempDir})
+	e, err := engine.Open(engine.Options{
+		Threads: o.Threads, Nodes: o.Nodes, MemoryLimit: o.MemoryLimit, TempDir: o.TempDir, Access: o.Access,
+		Warehouse: o.Warehouse, Catalog: o.Catalog, CatalogToken: o.CatalogToken, CatalogCredential: o.CatalogCredential,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -214,15 +214,14 @@ func layoutOf(meta table.Metadata) (warehouse.Layout, error) {
 	}, err
 }
 
-// checkPartitionTypes refuses what iceberg-go cannot put in a manifest: it gives all decimal types one Avro name.
+// checkPartitionTypes refuses what iceberg-go cannot put in a manifest, where it gives all decimals one Avro name.
 func checkPartitionTypes(meta table.Metadata) error {
-	spec := meta.PartitionSpec()
-	var first *ice.NestedField
+	spec, first := meta.PartitionSpec(), ""
 	for _, field := range spec.PartitionType(meta.CurrentSchema()).FieldList {
-		if _, isDecimal := field.Type.(ice.DecimalType); isDecimal && first == nil {
-			first = &field
-		} else if isDecimal && !field.Type.Equals(first.Type) {
-			return sqlerr.New(sqlerr.FeatureNotSupported, "the partition fields %q and %q are decimals of different types, which is not supported; cast them to one type", first.Name, field.Name)
+		if _, isDecimal := field.Type.(ice.DecimalType); isDecimal && first == "" {
+			first = field.Name
+		} else if isDecimal {
+			return sqlerr.New(sqlerr.FeatureNotSupported, "%q and %q are both decimal partitions, and only one is supported; use bucket for the other", first, field.Name)
 		}
 	}
 	return nil

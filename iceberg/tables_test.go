@@ -13,7 +13,7 @@ import (
 func TestEveryTypeAndTransform(t *testing.T) {
 	db, folder := local(t, 3)
 	for n, partition := range []string{
-		"flag, f", "small, truncate(500, small)", "wide", "born, clock", "seen, sent", `"my text", bytes, id`,
+		"flag, f", "small", "wide", "born, clock", "seen, sent", `"my text", bytes, id`,
 		`bucket(4, big), bucket(3, "my text")`, "bucket(2, small), bucket(2, born), bucket(2, id), bucket(2, seen)",
 		`truncate(10, i), truncate(2, "my text"), truncate(500, small)`, "year(born), hour(sent)", "month(born), day(seen)",
 	} {
@@ -38,7 +38,7 @@ func TestTypesWidenOrAreRefused(t *testing.T) {
 	db.refuses("CREATE TABLE u"+asIceberg+"AS SELECT [INTERVAL 1 DAY] AS waits", "waits")
 	db.refuses("CREATE TABLE u (n TIMESTAMP_NS)"+asIceberg, "format-version")
 	db.refuses("CREATE TABLE u (n INTEGER) TBLPROPERTIES ('format-version' = '9')"+asIceberg, "format-version")
-	db.refuses("CREATE TABLE u (a DECIMAL(9, 2), b DECIMAL(30, 4)) PARTITION BY (a, b)"+asIceberg, "decimals of different types")
+	db.refuses("CREATE TABLE u (a DECIMAL(9, 2), b DECIMAL(30, 4)) PARTITION BY (a, b)"+asIceberg, "both decimal")
 	if files := filesBelow(t, folder, ".parquet"); len(files) != 1 {
 		t.Errorf("the warehouse has %v", files)
 	}
