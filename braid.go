@@ -23,9 +23,22 @@ type Options struct {
 	MemoryLimit int64
 	// TempDir is where queries spill. By default it is the system's.
 	TempDir string
+
+	// Warehouse is the directory, or the s3:// prefix, that keeps the tables. Without it they live in memory.
+	// Iceberg tables need a blank import of package iceberg, and S3 one of package s3.
+	Warehouse string
+	// Catalog is the URL of an Iceberg REST catalog, in place of the warehouse's embedded one.
+	Catalog string
+	// CatalogToken is a bearer token for the catalog.
+	CatalogToken string
+	// CatalogCredential is "client:secret", for a catalog that gives tokens by OAuth.
+	CatalogCredential string
+
+	// Access, unless it is nil, is asked for every table and file behind a statement.
+	Access AccessHook
 }
 
-// DB is an in-memory database. It is safe for concurrent use. Its own methods share one session.
+// DB is a database, in memory unless it has a warehouse. It is safe for concurrent use. Its own methods share one session.
 type DB struct {
 	engine  *engine.Database
 	session *Session
@@ -33,9 +46,12 @@ type DB struct {
 	end     context.CancelFunc
 }
 
-// Open starts an empty database.
+// Open starts a database that has only the tables of its warehouse.
 func Open(o Options) (*DB, error) {
-	e, err := engine.Open(engine.Options(o))
+	e, err := engine.Open(engine.Options{
+		Threads: o.Threads, Nodes: o.Nodes, MemoryLimit: o.MemoryLimit, TempDir: o.TempDir, Access: o.Access,
+		Warehouse: o.Warehouse, Catalog: o.Catalog, CatalogToken: o.CatalogToken, CatalogCredential: o.CatalogCredential,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -74,4 +90,7 @@ func (db *DB) RegisterArrowStream(name string, stream array.RecordReader) error 
 }
 
 // MemoryInUse is the number of bytes that all running queries hold. Tables do not count.
-func (db *DB) MemoryInUse() int64 { return db.engine.MemoryInUse() }
+func (db *DB) MemoryInUse() int64 {
+	used, _ := db.engine.Memory()
+	return used
+}

@@ -104,7 +104,7 @@ func (s *scanner) read(morsel int, push func(*vector.Batch) error) error {
 		if err != nil || n == 0 {
 			return err
 		}
-		if err := cmp.Or(s.owner.fragment.canceled(), s.filter(n)); err != nil {
+		if err := cmp.Or(s.owner.poll(), s.filter(n)); err != nil {
 			return err
 		}
 		if s.batch.Len == 0 {

@@ -120,6 +120,8 @@ type Output struct {
 	// Witnesses also sends every stream some row, and some row with a NULL key if there is one.
 	// That tells each joiner of a NOT IN what it must know of the whole build side.
 	Witnesses bool
+	// Hot, unless nil, lists the keys of a ByHash that are too frequent for one node.
+	Hot *HotKeys
 	// Ordered keeps the order of the rows.
 	Ordered bool
 }

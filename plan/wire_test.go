@@ -1,33 +1,48 @@
 package plan
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/braid/braid/vector"
 )
 
-func TestPlanSurvivesTheWire(t *testing.T) {
-	p := New(2, 1, 3)
-	rows := func() Stage {
-		s := p.AddSource(Values{Rows: [][]*Expr{{Constant(vector.TextValue("\xff"))}}}, []vector.Type{vector.Varchar})
-		return p.AddRouted(s, Output{Kind: RoundRobin}, Noop{}, s.Types)
-	}
-	joined := p.AddJoin(rows(), rows(), HashJoiner{LeftKeys: []int{0}, RightKeys: []int{0}}, Hashed)
-	p.Finalize(p.Limit(p.Project(joined, nil), 0, 0), nil)
-	wire, err := p.Marshal()
+func wireExample(t testing.TB) (*PhysicalPlan, []byte) {
+	p, types := New(1, 2), []vector.Type{vector.Varchar}
+	s := p.AddSource(Values{Rows: [][]*Expr{{Constant(vector.TextValue("a"))}}}, types)
+	p.Finalize(p.AddRouted(s, Output{Kind: ByHash, Columns: []int{0}}, Noop{}, types), []string{"a"})
+	form, err := p.Marshal()
 	if err != nil {
 		t.Fatal(err)
 	}
-	back, err := Unmarshal(wire)
-	if err != nil || back.JSON(nil) != p.JSON(nil) {
-		t.Fatalf("the plan came back changed: %v", err)
+	return p, form
+}
+
+func TestWireForm(t *testing.T) {
+	want, form := wireExample(t)
+	if got, err := Unmarshal(form); err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v, %v", got, err)
 	}
-	if _, err := Unmarshal(wire[:len(wire)/2]); err == nil {
-		t.Error("half a plan was accepted")
+	for cut := range len(form) {
+		if _, err := Unmarshal(form[:cut]); err == nil {
+			t.Fatalf("a plan of only %d bytes was read", cut)
+		}
 	}
-	wire[len(magic)]++
-	if _, err := Unmarshal(wire); err == nil || !strings.Contains(err.Error(), "wire version") {
-		t.Errorf("another version gave %v", err)
+	form[len(magic)]++
+	if _, err := Unmarshal(form); err == nil || !strings.Contains(err.Error(), "wire version") {
+		t.Errorf("got %v", err)
 	}
+}
+
+func FuzzUnmarshal(f *testing.F) {
+	_, form := wireExample(f)
+	f.Add(form)
+	f.Fuzz(func(t *testing.T, form []byte) {
+		if p, err := Unmarshal(form); err == nil {
+			if _, err := p.Marshal(); err != nil {
+				t.Error(err)
+			}
+		}
+	})
 }

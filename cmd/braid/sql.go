@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 type sqlFlags struct {
 	engine.Options
+	connectFlags
 	commands            []string
 	memoryLimit, format string
 	timer               bool
@@ -27,13 +29,20 @@ func sqlCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.commands, "command", "c", nil, "run this `SQL`")
+	flags.StringVar(&f.format, "format", "table", "table, csv, json or arrow")
+	flags.BoolVar(&f.timer, "timer", false, "print each statement's time on standard error")
+	f.addEngineFlags(cmd)
+	f.addConnectFlags(cmd)
+	return cmd
+}
+
+func (f *sqlFlags) addEngineFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.IntVar(&f.Threads, "threads", 0, "workers per node (default: the cores, divided among the nodes)")
 	flags.IntVar(&f.Nodes, "nodes", 1, "nodes to start in this process, linked by Arrow Flight on loopback")
 	flags.StringVar(&f.memoryLimit, "memory-limit", "", "`size`, such as 500MB, past which queries spill")
 	flags.StringVar(&f.TempDir, "temp-dir", "", "`folder` for spill files (default: the system's)")
-	flags.StringVar(&f.format, "format", "table", "table, csv, json or arrow")
-	flags.BoolVar(&f.timer, "timer", false, "print each statement's time on standard error")
-	return cmd
+	addWarehouseFlags(cmd, &f.Options)
 }
 
 func (f *sqlFlags) check(cmd *cobra.Command) (err error) {
@@ -51,7 +60,7 @@ func (f *sqlFlags) check(cmd *cobra.Command) (err error) {
 }
 
 func (f *sqlFlags) run(cmd *cobra.Command, files []string) error {
-	if err := f.check(cmd); err != nil {
+	if err := cmp.Or(f.check(cmd), f.checkConnect(cmd)); err != nil {
 		return err
 	}
 	var scripts []string
@@ -62,15 +71,15 @@ func (f *sqlFlags) run(cmd *cobra.Command, files []string) error {
 		}
 		scripts = append(scripts, string(text))
 	}
-	db, err := engine.Open(f.Options)
+	backend, closeIt, err := f.open()
 	if err != nil {
 		return failed(err)
 	}
-	sh := &shell.Shell{Backend: shell.Local{Session: db.NewSession()}, Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr(), Format: f.format, Timer: f.timer}
+	sh := &shell.Shell{Backend: backend, Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr(), Format: f.format, Timer: f.timer}
 	if scripts = append(scripts, f.commands...); len(scripts) > 0 {
 		err = sh.Scripts(scripts...)
 	} else {
 		err = sh.Read(cmd.InOrStdin())
 	}
-	return failed(errors.Join(err, db.Close()))
+	return failed(errors.Join(err, closeIt()))
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,8 +15,17 @@ import (
 )
 
 func (x *execution) alter(s *ast.Alter) error {
-	if _, found := x.lookup(x.snapshot, s.Table); !found && s.IfExists {
+	if e, err := x.stored(s.Table, "", true); err != nil {
+		return at(err, s.Table)
+	} else if e != nil {
+		return at(x.renameStored(e, s), s.Table)
+	}
+	if entry, found := x.lookup(x.snapshot, s.Table); !found && s.IfExists {
 		return nil
+	} else if found && s.Action == ast.RenameTable {
+		if err := cmp.Or(x.allowTable(entry.Name, true), x.allowTable(catalog.Name{Schema: entry.Schema, Name: s.NewName}, true)); err != nil {
+			return at(err, s.Table)
+		}
 	}
 	if s.Action == ast.RenameTable {
 		return at(x.rename(s), s.Table)
@@ -26,7 +36,7 @@ func (x *execution) alter(s *ast.Alter) error {
 	}
 	return at(x.exclusively(entry, func(t *catalog.Table) error {
 		old := t.Definition
-		d := &catalog.Definition{Columns: slices.Clone(old.Columns), Checks: slices.Clone(old.Checks), Keys: slices.Clone(old.Keys)}
+		d := &catalog.Definition{Columns: slices.Clone(old.Columns), Checks: slices.Clone(old.Checks), Keys: slices.Clone(old.Keys), Indexes: old.Indexes}
 		position := d.Position(s.Column.Name)
 		switch adding := s.Action == ast.AddColumn; {
 		case adding && position < 0:

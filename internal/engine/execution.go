@@ -8,28 +8,38 @@ import (
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/binder"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/sqlerr"
+	"github.com/braid/braid/vector"
 )
 
 // execution is one statement on its way. It is also the binder's Catalog.
 type execution struct {
-	db       *Database
-	session  *Session
-	ctx      context.Context
-	settings settings
-	snapshot *catalog.Snapshot
-	binder   binder.Binder
-	script   string
+	db         *Database
+	session    *Session
+	ctx        context.Context
+	settings   settings
+	snapshot   *catalog.Snapshot
+	binder     binder.Binder
+	script     string
+	build      func(Planner) (*logical.Query, error) // takes the binder's place
+	copyFields []vector.Field                        // what COPY FROM reads its file as
 
-	explanation *explanation // nil unless the statement is under EXPLAIN
-	listingView bool         // it binds a view only to list its columns
+	explanation  *explanation // nil unless the statement is under EXPLAIN
+	listingView  bool         // it binds a view only to list its columns
+	wroteStored  bool         // it has inserted into a warehouse table
+	readsResults bool         // its own result is then not stored
+
+	loaded       map[storedKey]*warehouse.Entry
+	listingError error // why a listing of the warehouse is incomplete
 }
 
 func (x *execution) run(stmt Statement, args Args) (*Result, error) {
 	if err := checkArgs(stmt.Params(), args); err != nil {
 		return nil, err
 	}
-	x.script, x.binder.Params = stmt.script, args
+	x.script, x.build, x.binder.Params = stmt.script, stmt.build, args
 	result, err := x.dispatch(stmt.tree)
 	if err != nil {
 		return nil, located(err, stmt.script)
@@ -58,7 +68,7 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 	case *ast.QueryStatement:
 		return x.query(s.Query)
 	case *ast.Insert:
-		return counted(x.insert(s))
+		return x.reported(x.insert(s))
 	case *ast.Update:
 		return counted(x.update(s))
 	case *ast.Delete:
@@ -66,8 +76,11 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 	case *ast.CopyTo:
 		return counted(x.copyTo(s))
 	case *ast.CopyFrom:
-		return counted(x.copyFrom(s))
+		return x.reported(x.copyFrom(s))
 	case *ast.CreateTable:
+		if x.goesToWarehouse(s.Create) && x.storageOf(s) == nil {
+			return x.createStored(s)
+		}
 		rows, err := x.createTable(s)
 		if s.Query == nil {
 			return done(err)
@@ -75,6 +88,8 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 		return counted(rows, err)
 	case *ast.CreateView:
 		return done(x.createView(s))
+	case *ast.CreateIndex:
+		return done(x.createIndex(s))
 	case *ast.CreateSchema:
 		return done(x.createSchema(s))
 	case *ast.Drop:
@@ -97,11 +112,11 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 		if s.Table == nil {
 			return done(nil) // statistics are always fresh, and unused rows are freed at once
 		}
-		return nil, at(sqlerr.Unsupported("VACUUM TABLE"), s.Table)
+		return x.vacuum(s)
 	case *ast.Transaction:
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "%s is not supported; each statement is a transaction of its own", strings.ToUpper(s.Kind)).At(s.Start)
 	case *ast.CreateBranch:
-		return nil, sqlerr.Unsupported("CREATE BRANCH").At(s.Start)
+		return done(at(x.createBranch(s), s.Name))
 	}
 	return nil, sqlerr.Unsupported("this statement").At(tree.Origin().Start)
 }

@@ -1,34 +1,20 @@
 package engine
 
 import (
-	"context"
 	"strings"
 
+	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
 
-// RunLogical is Run for a query that another planner made. The query is optimized as one of SQL is.
-func (s *Session) RunLogical(ctx context.Context, build func(Planner) (*logical.Query, error)) (*Result, error) {
-	var result *Result
-	err := s.with(ctx, func(x *execution) error {
-		q, err := build(Planner{x})
-		if err != nil {
-			return err
-		}
-		p, err := x.planQuery(q)
-		if err != nil {
-			return err
-		}
-		result = &Result{Kind: Rows, physical: p, db: s.db, ctx: ctx, snapshot: x.snapshot}
-		x.snapshot = nil
-		for i, t := range p.ResultTypes {
-			result.Fields = append(result.Fields, vector.Field{Name: p.ResultColumns[i], Type: t})
-		}
-		return nil
-	})
-	return result, err
+// Planned returns a query that another planner makes each time that it runs. It is optimized as one of SQL is,
+// and listed under a label.
+func Planned(label string, build func(Planner) (*logical.Query, error)) Statement {
+	tree := &ast.QueryStatement{Query: &ast.Query{}}
+	tree.End = len(label)
+	return Statement{script: label, tree: tree, build: build}
 }
 
 // NamedTable finds a table by the parts of its name.

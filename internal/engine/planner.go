@@ -20,7 +20,7 @@ type Planner struct{ x *execution }
 func (s *Session) RunPlan(ctx context.Context, build func(*plan.PhysicalPlan, Planner) error) (*Result, error) {
 	var result *Result
 	err := s.with(ctx, func(x *execution) error {
-		p := plan.New(x.db.ids...)
+		p := plan.New(x.db.nodes()...)
 		p.Settings = plan.Settings{Seed: rand.Uint64(), BatchSize: x.settings.batchSize, Workers: x.settings.threads}
 		if err := build(p, Planner{x}); err != nil {
 			return err
@@ -100,7 +100,7 @@ func (p Planner) Table(name string) (logical.Table, error) {
 }
 
 // Shares divides a table among the nodes.
-func (p Planner) Shares(t logical.Table) ([]plan.Share, error) { return t.Shares(p.x.db.ids, nil) }
+func (p Planner) Shares(t logical.Table) ([]plan.Share, error) { return t.Shares(p.x.db.nodes(), nil) }
 
 // Call resolves a scalar function or an operator.
 func (p Planner) Call(name string, args []*plan.Expr) (*plan.Expr, error) {

@@ -16,6 +16,11 @@ func (x *execution) query(tree *ast.Query) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if x.settings.resultsLocation != "" && x.explanation == nil && !x.readsResults {
+		if q, err = x.storeResult(q); err != nil {
+			return nil, err
+		}
+	}
 	p, err := x.planQuery(q)
 	if err != nil {
 		return nil, err
@@ -27,10 +32,17 @@ func (x *execution) query(tree *ast.Query) (*Result, error) {
 	for i, t := range p.ResultTypes {
 		fields[i] = vector.Field{Name: p.ResultColumns[i], Type: t}
 	}
-	return &Result{Kind: Rows, Fields: fields, physical: p}, nil
+	result := &Result{Kind: Rows, Fields: fields, physical: p}
+	if x.db.members != nil && readsSharedStorage(p) {
+		result.replan = x.replanner(tree)
+	}
+	return result, nil
 }
 
 func (x *execution) bind(tree *ast.Query) (*logical.Query, error) {
+	if x.build != nil {
+		return x.build(Planner{x})
+	}
 	if table, err := x.introspect(tree); err != nil {
 		return nil, err
 	} else if table != nil {
@@ -57,7 +69,7 @@ func (x *execution) planWith(q *logical.Query, lowering func(lower.Options) (*pl
 	if err := optimizer.Optimize(q, optimizer.Options{Disabled: s.optimizerOff}); err != nil {
 		return nil, err
 	}
-	p, err := lowering(lower.Options{Nodes: x.db.ids, Distribution: s.joinDistribution})
+	p, err := lowering(lower.Options{Nodes: x.db.nodes(), Distribution: s.joinDistribution})
 	if err != nil {
 		return nil, err
 	}

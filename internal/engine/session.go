@@ -11,6 +11,7 @@ import (
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/binder"
 	"github.com/braid/braid/internal/sql/lexer"
+	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/parser"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -20,12 +21,13 @@ import (
 type Statement struct {
 	script string
 	tree   ast.Statement
+	build  func(Planner) (*logical.Query, error) // nil unless it is Planned
 }
 
 // Parse parses one statement of a script.
 func Parse(script string, span lexer.Span) (Statement, error) {
 	tree, err := parser.ParseSpan(script, span)
-	return Statement{script, tree}, located(err, script)
+	return Statement{script: script, tree: tree}, located(err, script)
 }
 
 // Statements parses a script as it is iterated, so that the statements before a mistake can run.
@@ -51,10 +53,11 @@ type Session struct {
 	// temp is the schema of its temporary tables, under a name that SQL cannot create.
 	temp string
 
-	mu       sync.Mutex
-	closed   bool
-	settings settings
-	prepared map[string]Statement
+	mu          sync.Mutex
+	closed      bool
+	label, user string
+	settings    settings
+	prepared    map[string]Statement
 }
 
 // NewSession opens a session with the default settings.
@@ -79,8 +82,14 @@ func (s *Session) Close() {
 // Run plans a query, or carries out any other statement. The caller reads or closes the result.
 func (s *Session) Run(ctx context.Context, stmt Statement, args Args) (*Result, error) {
 	var result *Result
-	err := s.with(ctx, func(x *execution) (err error) {
+	source := stmt.tree.Origin()
+	running := RunningStatement{ID: s.db.lastStatement.Add(1), Text: stmt.script[source.Start:source.End], Start: time.Now()}
+	s.mu.Lock()
+	running.Label, running.User = s.label, s.user
+	s.mu.Unlock()
+	err := s.as(ctx, running, func(x *execution) (err error) {
 		if result, err = x.run(stmt, args); err == nil && result.physical != nil {
+			result.statement = running
 			result.db, result.ctx, result.snapshot, x.snapshot = s.db, ctx, x.snapshot, nil
 		}
 		return err
@@ -90,7 +99,14 @@ func (s *Session) Run(ctx context.Context, stmt Statement, args Args) (*Result, 
 
 // with gives work the surroundings of one statement.
 func (s *Session) with(ctx context.Context, work func(*execution) error) error {
-	return located(s.db.guard(ctx, func(ctx context.Context) error {
+	return s.as(ctx, RunningStatement{}, work)
+}
+
+func (s *Session) as(ctx context.Context, statement RunningStatement, work func(*execution) error) error {
+	return located(s.db.track(ctx, statement, func(ctx context.Context) error {
+		if err := s.db.admit(ctx); err != nil {
+			return err
+		}
 		s.mu.Lock()
 		x, closed := &execution{db: s.db, session: s, ctx: ctx, settings: s.settings}, s.closed
 		s.mu.Unlock()
@@ -98,6 +114,7 @@ func (s *Session) with(ctx context.Context, work func(*execution) error) error {
 			return sqlerr.New(sqlerr.ConnectionFailure, "the session is closed")
 		}
 		x.binder, x.snapshot = binder.Binder{Catalog: x, Now: time.Now(), Schema: x.settings.schema}, s.db.catalog.Pin()
+		x.binder.NullsFirst, x.binder.IntegerDivision = x.settings.nullsFirst, x.settings.integerDivision
 		defer func() {
 			if x.snapshot != nil {
 				s.db.catalog.Unpin(x.snapshot)

@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/catalog"
@@ -22,10 +24,17 @@ type settings struct {
 	joinDistribution, joinStrategy string
 	optimizerOff, forceSpill       bool
 	hashSeed                       uint64
+	nullsFirst, integerDivision    bool
 	fixedSeed                      bool
+
+	rings, leafColumns, fileRecords int // 0 is the default
+	fileSize                        int64
+	orphanAge                       time.Duration
+	resultsLocation, lastQueryID    string
+	access                          AccessHook
 }
 
-var defaultSettings = settings{schema: catalog.DefaultSchema, joinDistribution: "auto", joinStrategy: "auto"}
+var defaultSettings = settings{schema: catalog.DefaultSchema, joinDistribution: "auto", joinStrategy: "auto", orphanAge: 24 * time.Hour}
 
 // A setter applies a setting's value, which is "" for the default. It runs under the session's lock.
 type setter func(x *execution, s *settings, value string) error
@@ -50,13 +59,44 @@ var setters = map[string]setter{
 		s.forceSpill, err = parseSwitch(value, false)
 		return err
 	},
+	"ring_count": func(_ *execution, s *settings, value string) error {
+		if err := setNumber(&s.rings, value, 4096); err != nil || s.rings&(s.rings-1) == 0 {
+			return err
+		}
+		return sqlerr.New(sqlerr.InvalidParameter, "%s is not a power of two", value)
+	},
+	"max_leaf_columns": func(_ *execution, s *settings, value string) error {
+		return setNumber(&s.leafColumns, value, math.MaxInt32)
+	},
+	"max_file_records": func(_ *execution, s *settings, value string) error {
+		return setNumber(&s.fileRecords, value, math.MaxInt)
+	},
+	"target_file_size": func(_ *execution, s *settings, value string) (err error) {
+		s.fileSize, err = ParseSize(cmp.Or(value, "256MiB"))
+		return err
+	},
+	"vacuum_min_age": func(_ *execution, s *settings, value string) (err error) {
+		s.orphanAge, err = parseAge(cmp.Or(value, "1 day"))
+		return err
+	},
+	"results_location": func(_ *execution, s *settings, value string) error {
+		s.resultsLocation = value
+		return nil
+	},
+	"integer_division": func(_ *execution, s *settings, value string) (err error) {
+		s.integerDivision, err = parseSwitch(value, false)
+		return err
+	},
+	"default_null_order": func(_ *execution, s *settings, value string) error {
+		err := setChoice(&value, strings.ReplaceAll(value, " ", "_"), "nulls_last", "nulls_first", "last", "first")
+		s.nullsFirst = strings.HasSuffix(value, "first")
+		return err
+	},
 	"hash_seed": setHashSeed, "memory_limit": setMemoryLimit, "temp_directory": setTempDirectory, "schema": setSchema,
 
 	// These change answers, so only the value that Braid has is accepted.
-	"timezone":           only("utc", "etc/utc", "gmt", "z", "+00", "+00:00", "local"),
-	"default_order":      only("asc", "ascending"),
-	"default_null_order": only("nulls_last", "nulls last"),
-	"integer_division":   only("false"),
+	"timezone":      only("utc", "etc/utc", "gmt", "z", "+00", "+00:00", "local"),
+	"default_order": only("asc", "ascending"),
 }
 
 var settingAliases = map[string]string{
@@ -86,6 +126,11 @@ func (x *execution) set(s *ast.Set) error {
 	}
 	if setters[name] == nil {
 		return nil
+	}
+	if name == "temp_directory" && value != "" {
+		if err := x.allowPaths(true, value); err != nil {
+			return at(err, s)
+		}
 	}
 	return at(x.apply(name, value), s)
 }
@@ -184,7 +229,7 @@ func setSchema(x *execution, s *settings, value string) error {
 		value = catalog.DefaultSchema
 	}
 	var exists bool
-	if s.schema, exists = x.snapshot.Schema(value); !exists {
+	if s.schema, exists = x.findSchema(value); !exists {
 		return x.noSchema(value)
 	}
 	return nil

@@ -13,9 +13,6 @@ func Watch(ctx context.Context, profiling bool) (context.Context, *monitor.Monit
 	return monitor.Watch(ctx, profiling)
 }
 
-// MemoryInUse is the number of bytes that the running queries hold.
-func (db *Database) MemoryInUse() int64 { return db.pool.Used() }
-
 // OnlyReads reports whether a statement is a query, or explains one.
 func (s Statement) OnlyReads() bool {
 	tree := s.tree

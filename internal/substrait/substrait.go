@@ -5,7 +5,6 @@
 package substrait
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -20,22 +19,22 @@ import (
 	"github.com/braid/braid/vector"
 )
 
-// Run plans a query, which starts when its result is read.
-func Run(ctx context.Context, s *engine.Session, p *pb.Plan) (*engine.Result, error) {
-	return s.RunLogical(ctx, func(names engine.Planner) (*logical.Query, error) {
+// Statement returns the query that a plan describes.
+func Statement(p *pb.Plan) engine.Statement {
+	return engine.Planned("a Substrait plan", func(names engine.Planner) (*logical.Query, error) {
 		t := &translator{plan: p, names: names}
 		q := t.query()
 		return q, t.err
 	})
 }
 
-// RunBytes is Run for a plan in protobuf's binary form, as Flight SQL carries it.
-func RunBytes(ctx context.Context, s *engine.Session, serialized []byte) (*engine.Result, error) {
+// Parse is Statement for a plan in protobuf's binary form, as Flight SQL carries it.
+func Parse(serialized []byte) (engine.Statement, error) {
 	p := new(pb.Plan)
 	if err := proto.Unmarshal(serialized, p); err != nil {
-		return nil, sqlerr.New(sqlerr.InvalidParameter, "the Substrait plan is damaged: %w", err)
+		return engine.Statement{}, sqlerr.New(sqlerr.InvalidParameter, "the Substrait plan is damaged: %w", err)
 	}
-	return Run(ctx, s, p)
+	return Statement(p), nil
 }
 
 // The limits on a plan, once what it refers to several times is written out.

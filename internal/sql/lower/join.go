@@ -65,7 +65,7 @@ func (l *lowering) join(n *logical.Join, needed idSet) (stage, error) {
 	if keepsOrder {
 		left.Stage, distribution = l.plan.Gather(left.Stage), plan.Mirrored
 	}
-	s := l.plan.AddJoin(left.Stage, right.Stage, core, distribution)
+	s := l.plan.AddSkewedJoin(left.Stage, right.Stage, core, distribution, l.hotKeys(n.Left, leftExprs[:len(keys)]))
 	s.Sorted = keepsOrder
 	return stage{s, ids}, nil
 }

@@ -68,7 +68,7 @@ func (o *optimizer) improve() {
 		o.dropRenames()
 		o.prune()
 	}
-	o.eachNode(func(node logical.Node) logical.Node { return pushLimit(o.splitDistinct(node)) })
+	o.eachNode(func(node logical.Node) logical.Node { return o.narrowQuantified(pushLimit(o.splitDistinct(node))) })
 	o.eachPlan(o.orderJoins)
 }
 

@@ -1,0 +1,35 @@
+package service
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+
+	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/internal/substrait"
+)
+
+// GetFlightInfoSubstraitPlan gives a ticket for a plan's result.
+func (s *Service) GetFlightInfoSubstraitPlan(call context.Context, cmd flightsql.StatementSubstraitPlan, d *flight.FlightDescriptor) (*flight.FlightInfo, error) {
+	return s.offer(call, d, func(j *job) (*engine.Result, error) {
+		stmt, err := substrait.Parse(cmd.GetPlan().Plan)
+		if err != nil {
+			return nil, err
+		}
+		return j.run(stmt, nil)
+	})
+}
+
+// CreatePreparedSubstraitPlan prepares a plan.
+func (s *Service) CreatePreparedSubstraitPlan(call context.Context, request flightsql.ActionCreatePreparedSubstraitPlanRequest) (none flightsql.ActionCreatePreparedStatementResult, err error) {
+	stmt, err := substrait.Parse(request.GetPlan().Plan)
+	if err != nil {
+		return none, err
+	}
+	p, err := prepare(call, stmt)
+	if err != nil {
+		return none, err
+	}
+	return s.keep(call, p)
+}
