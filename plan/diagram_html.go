@@ -26,7 +26,7 @@ type page struct {
 	Nodes                    []fact
 	Costs                    []costRow
 	Cards                    []*card
-	Wires                    []wire
+	Wires                    []cable
 	Width, Height, CardWidth int
 
 	d *diagram
@@ -55,8 +55,8 @@ type chip struct {
 	Rows, Time, Hint                     string
 }
 
-// wire is a stream.
-type wire struct {
+// cable is a stream.
+type cable struct {
 	ID                            int
 	Path, Thickness               string
 	Type, From, To, Carried, Hint string
@@ -84,7 +84,7 @@ func (p *PhysicalPlan) HTML(profile *Profile, query string) string {
 	for _, c := range g.Cards {
 		g.connect(c)
 	}
-	slices.SortFunc(g.Wires, func(a, b wire) int { return a.ID - b.ID })
+	slices.SortFunc(g.Wires, func(a, b cable) int { return a.ID - b.ID })
 	g.summarize()
 	var text strings.Builder
 	_ = pageTemplate().Execute(&text, g) // only a mistake in the template could fail, and a test would show it
@@ -185,7 +185,7 @@ func (g *page) connect(c *card) {
 			from, to := child.port(s.SourceProcessor), c.port(s.DestProcessor)+spread*(2*i+1-len(c.children))/2
 			const tip = 8 // the straight end, for the arrow
 			middle := (child.Y + c.floor + tip) / 2
-			w := wire{
+			w := cable{
 				ID: id, Type: s.Type.String(), From: g.processorName(s.SourceProcessor), To: g.processorName(s.DestProcessor),
 				Path:      fmt.Sprintf("M%d %dC%d %d %d %d %d %dV%d", from, child.Y, from, middle, to, middle, to, c.floor+tip, c.Y+c.Height+tip-2),
 				Thickness: fmt.Sprintf("%.1f", 1+max(0, math.Log10(float64(m.Rows+1))-2)/2.5),

@@ -28,7 +28,7 @@ func (x *execution) prepare(s *ast.Prepare) error {
 	}
 	x.session.mu.Lock()
 	defer x.session.mu.Unlock()
-	x.session.prepared[strings.ToLower(s.Name)] = Statement{x.script, s.Statement}
+	x.session.prepared[strings.ToLower(s.Name)] = Statement{script: x.script, tree: s.Statement}
 	return nil
 }
 
