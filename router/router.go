@@ -9,6 +9,7 @@ package router
 
 import (
 	"context"
+	"runtime"
 	"sync"
 
 	"github.com/braid/braid/internal/spill"
@@ -112,8 +113,10 @@ func (q *Queue) Next(ctx context.Context) (Parcel, error) {
 	r.mu.Unlock()
 
 	if e.rows == nil {
-		b, err := file.Read(e.block, r.types, new(spill.Reader))
-		return Parcel{b, func() {}}, err
+		reader := new(spill.Reader)
+		b, err := file.Read(e.block, r.types, reader)
+		// The batch's long strings lie in the reader, which the collector cannot tell.
+		return Parcel{b, func() { runtime.KeepAlive(reader) }}, err
 	}
 	return Parcel{e.rows.Batch(), func() {
 		r.mu.Lock()

@@ -3,6 +3,8 @@ package router_test
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/braid/braid/internal/work"
@@ -74,4 +76,33 @@ func TestReadingOneOutputAfterAnotherDoesNotDeadlock(t *testing.T) {
 		rt.Spill.Close()
 		rt.Memory.Close()
 	}
+}
+
+func TestStringsOfASpilledParcelOutliveACollection(t *testing.T) {
+	rt := work.Standalone("the test")
+	rt.ForceSpill = true
+	defer rt.Spill.Close()
+	r := router.New(plan.Output{}, []vector.Type{vector.Varchar}, 1, 1, rt, func(wait func()) { wait() })
+	want, b := strings.Repeat("x", 1000), vector.NewBatch(1)
+	b.Len = 1
+	b.Columns[0].SetConst(vector.Value{Type: vector.Varchar, Text: want}, 1)
+	w := r.NewWriter()
+	if err := w.Write(b); err != nil {
+		t.Fatal(err)
+	}
+	r.Finish(w.Flush())
+	parcel, err := r.Queue(0).Next(context.Background())
+	if err != nil {
+		t.Fatal(err)
+	}
+	runtime.GC()
+	reusers := make([][]uint64, 4096) // of the size of the parcel's block
+	for i := range reusers {
+		reusers[i] = make([]uint64, 127)
+	}
+	if got := vector.Values[vector.Str](parcel.Batch.Columns[0])[0].String(); got != want {
+		t.Errorf("the string became %.20q", got)
+	}
+	parcel.Release()
+	runtime.KeepAlive(reusers)
 }
