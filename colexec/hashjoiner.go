@@ -1,6 +1,7 @@
 package colexec
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -28,7 +29,9 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 			return newResidual(core, len(spec.Probe.Types), len(spec.Build.Types))
 		}
 	}
-	joiner := hashjoin.NewJoiner(spec, p.rt)
+	rt := p.rt
+	rt.Canceled = func() error { return cmp.Or(p.poll(), out.abandoned()) }
+	joiner := hashjoin.NewJoiner(spec, rt)
 	probeFilters, buildFilters := splitFilters(core, filters)
 
 	if err := p.inputs[1].run(sinkPipe(p.rt.Workers, joiner.Add), buildFilters); err != nil {

@@ -10,6 +10,7 @@ package colexec
 
 import (
 	"runtime"
+	"sync/atomic"
 
 	"github.com/braid/braid/vector"
 )
@@ -28,6 +29,15 @@ type pipeline struct {
 	morsels int    // handed out so far, over all the phases of the source
 	current []int  // the morsel that each worker is on
 	abort   func() // wakes the workers that wait for one that has failed
+	failed  atomic.Bool
+}
+
+// abandoned returns an error once a worker has failed, or met a limit, so that the others leave their morsels.
+func (p *pipeline) abandoned() error {
+	if p.failed.Load() {
+		return errAbandoned
+	}
+	return nil
 }
 
 // pipe is the rest of a pipeline, as its source or a step sees it. Lanes come to be when a worker needs one.
@@ -76,6 +86,7 @@ func (p *pipe) feed(worker, morsel int, produce func(push func(*vector.Batch) er
 	finished := false
 	defer func() {
 		if !finished || err != nil {
+			p.failed.Store(true)
 			p.abort()
 		}
 	}()
@@ -83,8 +94,8 @@ func (p *pipe) feed(worker, morsel int, produce func(push func(*vector.Batch) er
 	lane, err := p.lane(worker)
 	if err == nil {
 		err = produce(func(b *vector.Batch) error {
-			if b.Len == 0 {
-				return nil
+			if err := p.abandoned(); err != nil || b.Len == 0 {
+				return err
 			}
 			defer runtime.KeepAlive(b) // the collector cannot see that views point into its strings
 			return lane.push(b)
