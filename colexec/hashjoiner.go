@@ -52,7 +52,14 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 	}
 
 	probe := out.after(func(worker int, next consumer) (consumer, error) {
-		return consumer{push: func(b *vector.Batch) error { return joiner.Probe(worker, b, next.push) }}, nil
+		// One batch may find any number of matches, so the source's check between its batches is not enough.
+		emit := func(b *vector.Batch) error {
+			if err := p.flow.env.Memory.Check(0); err != nil {
+				return err
+			}
+			return next.push(b)
+		}
+		return consumer{push: func(b *vector.Batch) error { return joiner.Probe(worker, b, emit) }}, nil
 	})
 	if err := p.inputs[0].run(p.coalesced(probe, spec.Probe.Types), probeFilters); err != nil {
 		return err
