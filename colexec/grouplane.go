@@ -216,6 +216,9 @@ func (l *groupLane) mergeStates(b *vector.Batch) error {
 // emit pushes a row for each group: its keys, and its states or results.
 func (l *groupLane) emit(states bool, push func(*vector.Batch) error) error {
 	for lo := 0; lo < l.len(); lo += l.rt.BatchSize {
+		if err := l.poll(); err != nil {
+			return err
+		}
 		l.out.Len = min(l.rt.BatchSize, l.len()-lo)
 		for i := range l.keyTypes {
 			l.out.Columns[i].Slice(l.table.Keys().Columns[i], lo, lo+l.out.Len)

@@ -65,6 +65,12 @@ func buildHashed(t *table) (*hashIndex, error) {
 		clear(h.buckets[region*regionSize : in.end])
 		for _, piece := range starts {
 			in.insert(all.slice(piece[region], piece[region+1]))
+			// One frequent key, or none at all, puts any number of rows into one region.
+			if piece[region+1]-piece[region] > pieceRows/2 {
+				if err := t.rt.Canceled(); err != nil {
+					return err
+				}
+			}
 		}
 		in.writeRuns()
 		if len(in.strays.rows) > 0 {

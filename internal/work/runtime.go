@@ -34,6 +34,9 @@ func (rt Runtime) Serial() Runtime {
 	rt.Workers = 1
 	rt.Parallel = func(tasks int, run func(worker, task int) error) error {
 		for task := range tasks {
+			if err := rt.Canceled(); err != nil {
+				return err
+			}
 			if err := run(0, task); err != nil {
 				return err
 			}
