@@ -15,6 +15,8 @@ type Policy struct {
 	Memory *memory.Account
 	Dir    *Dir // nil never spills
 	Always bool // for tests
+	// Canceled, unless nil, is asked between writes, of which there may be gigabytes in a row.
+	Canceled func() error
 }
 
 // Due reports whether rows should go to disk, before extra more bytes are taken.
@@ -23,9 +25,14 @@ func (p Policy) Due(extra int64) bool { return p.Dir != nil && (p.Always || p.Me
 // lazyFile is a file that comes to be with its first batch.
 type lazyFile struct{ *File }
 
-func (f *lazyFile) write(d *Dir, b *vector.Batch) (block Block, err error) {
+func (f *lazyFile) write(p Policy, b *vector.Batch) (block Block, err error) {
+	if p.Canceled != nil {
+		if err := p.Canceled(); err != nil {
+			return block, err
+		}
+	}
 	if f.File == nil {
-		if f.File, err = d.Create(); err != nil {
+		if f.File, err = p.Dir.Create(); err != nil {
 			return block, err
 		}
 	}
@@ -101,7 +108,7 @@ func (b *Buffer) Seal() (err error) {
 	}
 	for i := len(b.chunks) - 1; i >= 0 && b.chunks[i].rows != nil; i-- {
 		c := &b.chunks[i]
-		if c.block, err = b.file.write(b.policy.Dir, c.rows.Batch()); err != nil {
+		if c.block, err = b.file.write(b.policy, c.rows.Batch()); err != nil {
 			return err
 		}
 		c.rows.Release()

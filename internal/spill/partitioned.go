@@ -97,7 +97,7 @@ func (p *Partitioned) spill() (err error) {
 			if p.view.Slice(r.rows.Batch(), int(r.starts[part]), int(r.starts[part+1])); p.view.Len == 0 {
 				continue
 			}
-			if r.blocks[part], err = p.file.write(p.policy.Dir, p.view); err != nil {
+			if r.blocks[part], err = p.file.write(p.policy, p.view); err != nil {
 				return err
 			}
 		}

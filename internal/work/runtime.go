@@ -26,7 +26,7 @@ type Runtime struct {
 
 // Policy returns the rule for rows that may spill.
 func (rt Runtime) Policy() spill.Policy {
-	return spill.Policy{Memory: rt.Memory, Dir: rt.Spill, Always: rt.ForceSpill}
+	return spill.Policy{Memory: rt.Memory, Dir: rt.Spill, Always: rt.ForceSpill, Canceled: rt.Canceled}
 }
 
 // Serial returns a runtime that does all its work on the caller's goroutine.

@@ -1,0 +1,30 @@
+package spill
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/vector"
+)
+
+// spilling returns partitions of one string column that always go to disk, and a row for them.
+func spilling(t *testing.T, text string) (*Partitioned, *vector.Batch) {
+	policy := Policy{Memory: memory.NewPool(0).NewAccount("the test"), Dir: NewDir(t.TempDir(), 0), Always: true}
+	t.Cleanup(policy.Memory.Close)
+	t.Cleanup(policy.Dir.Close)
+	b := vector.NewBatch(1)
+	b.Len = 1
+	b.Columns[0].SetConst(vector.Value{Type: vector.Varchar, Text: text}, 1)
+	return NewPartitioned([]vector.Type{vector.Varchar}, policy), b
+}
+
+func TestSpillingStopsWithTheQuery(t *testing.T) {
+	p, b := spilling(t, "a row")
+	p.policy.Canceled = func() error { return context.Canceled }
+	if err := p.AddRun(b, []uint8{0}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want a cancellation", err)
+	}
+}
