@@ -48,7 +48,8 @@ func (p *Partitioned) Add(b *vector.Batch, hashes []uint64) error {
 		parts[i] = PartitionOf(hash)
 	}
 	p.stage.Append(b)
-	if p.stage.Len() >= chunkRows || p.stage.Len() >= 4*vector.BatchSize && p.stage.Size() > 4*chunkBytes {
+	rows := p.stage.Len()
+	if rows >= chunkRows || p.stage.Size() > 4*chunkBytes && (rows >= 4*vector.BatchSize || p.stage.Used() > 4*chunkBytes) {
 		return p.flush()
 	}
 	return nil

@@ -28,3 +28,15 @@ func TestSpillingStopsWithTheQuery(t *testing.T) {
 		t.Errorf("got %v, want a cancellation", err)
 	}
 }
+
+func TestAFewWideRowsSpill(t *testing.T) {
+	p, b := spilling(t, strings.Repeat("x", chunkBytes))
+	for range 5 {
+		if err := p.Add(b, []uint64{0}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if p.policy.Dir.Written() == 0 {
+		t.Error("the rows are all still staged in memory")
+	}
+}
