@@ -56,7 +56,7 @@ func domainOf(v *vector.Vector) (domain, bool) {
 	if v.Layout.IsInt() {
 		bounds := v.IntBounds()
 		span := uint64(bounds.Max - bounds.Min)
-		const far = 1 << 62 // keeps sums of bounds and sizes from wrapping
+		const far = 1 << 61 // keeps sums of bounds and sizes from wrapping
 		return domain{min: bounds.Min, size: int64(span) + 1, nulls: v.Valid != nil}, span < maxCodes && bounds.Min > -far && bounds.Max < far
 	}
 	return domain{size: int64(v.Stored), dictionary: v.Dictionary}, v.Dictionary != 0 && v.Sel != nil

@@ -56,3 +56,18 @@ func TestGroupsKeepTheirNumbers(t *testing.T) {
 		mem.Close()
 	}
 }
+
+func TestKeysFarApartWithANull(t *testing.T) {
+	for _, far := range []int64{1<<61 - 1, 1<<62 - 1} {
+		table, b := NewTable([]vector.Type{vector.BigInt}, memory.NewPool(0).NewAccount("test"), 0), vector.NewBatch(1)
+		b.Len = 2
+		for _, key := range []int64{far, -far} {
+			copy(vector.Make[int64](b.Columns[0], vector.BigInt, 2), []int64{key, key})
+			b.Columns[0].SetNull(1)
+			table.Find(b)
+		}
+		if table.Len() != 3 {
+			t.Errorf("%d, its negative and NULL make %d groups", far, table.Len())
+		}
+	}
+}
