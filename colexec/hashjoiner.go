@@ -1,6 +1,7 @@
 package colexec
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -28,7 +29,9 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 			return newResidual(core, len(spec.Probe.Types), len(spec.Build.Types))
 		}
 	}
-	joiner := hashjoin.NewJoiner(spec, p.rt)
+	rt := p.rt
+	rt.Canceled = func() error { return cmp.Or(p.poll(), out.abandoned()) }
+	joiner := hashjoin.NewJoiner(spec, rt)
 	probeFilters, buildFilters := splitFilters(core, filters)
 
 	if err := p.inputs[1].run(sinkPipe(p.rt.Workers, joiner.Add), buildFilters); err != nil {
@@ -49,7 +52,14 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 	}
 
 	probe := out.after(func(worker int, next consumer) (consumer, error) {
-		return consumer{push: func(b *vector.Batch) error { return joiner.Probe(worker, b, next.push) }}, nil
+		// One batch may find any number of matches, so the source's check between its batches is not enough.
+		emit := func(b *vector.Batch) error {
+			if err := p.flow.env.Memory.Check(0); err != nil {
+				return err
+			}
+			return next.push(b)
+		}
+		return consumer{push: func(b *vector.Batch) error { return joiner.Probe(worker, b, emit) }}, nil
 	})
 	if err := p.inputs[0].run(p.coalesced(probe, spec.Probe.Types), probeFilters); err != nil {
 		return err

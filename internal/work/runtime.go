@@ -26,7 +26,7 @@ type Runtime struct {
 
 // Policy returns the rule for rows that may spill.
 func (rt Runtime) Policy() spill.Policy {
-	return spill.Policy{Memory: rt.Memory, Dir: rt.Spill, Always: rt.ForceSpill}
+	return spill.Policy{Memory: rt.Memory, Dir: rt.Spill, Always: rt.ForceSpill, Canceled: rt.Canceled}
 }
 
 // Serial returns a runtime that does all its work on the caller's goroutine.
@@ -34,6 +34,9 @@ func (rt Runtime) Serial() Runtime {
 	rt.Workers = 1
 	rt.Parallel = func(tasks int, run func(worker, task int) error) error {
 		for task := range tasks {
+			if err := rt.Canceled(); err != nil {
+				return err
+			}
 			if err := run(0, task); err != nil {
 				return err
 			}
