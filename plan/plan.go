@@ -124,6 +124,8 @@ type Output struct {
 	Hot *HotKeys
 	// Ordered keeps the order of the rows.
 	Ordered bool
+	// Frugal keeps little in memory for a slow consumer, whose rows then wait on disk.
+	Frugal bool
 }
 
 // StreamType says whether a stream stays on its node.

@@ -21,9 +21,10 @@ import (
 const (
 	// parcelBytes is the size from which a message's fixed cost no longer shows.
 	parcelBytes = 384 << 10
-	// A queue is full at fullParcels, and spills beyond heldParcels.
-	fullParcels = 4
-	heldParcels = 128
+	// A queue is full at fullParcels, and spills beyond heldParcels, or frugalParcels if its output is frugal.
+	fullParcels   = 4
+	heldParcels   = 128
+	frugalParcels = 16
 )
 
 // ErrDrained tells a producer that no consumer wants more rows.
@@ -200,8 +201,11 @@ func (r *Router) send(q *Queue, rows *vector.BatchBuilder) error {
 func (r *Router) overflow(q *Queue) (file *spill.File, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	waiting := len(q.entries)
-	if r.rt.Spill == nil || !r.rt.ForceSpill && waiting < heldParcels && (waiting < fullParcels || !r.rt.Memory.Crowded(0)) {
+	waiting, held := len(q.entries), heldParcels
+	if r.output.Frugal {
+		held = frugalParcels
+	}
+	if r.rt.Spill == nil || !r.rt.ForceSpill && waiting < held && (waiting < fullParcels || !r.rt.Memory.Crowded(0)) {
 		return nil, nil
 	}
 	if r.file == nil {

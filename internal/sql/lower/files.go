@@ -49,12 +49,12 @@ func WriteFiles(q *logical.Query, w FileWrite, o Options) (*plan.PhysicalPlan, e
 		s = l.plan.Gather(s)
 	case nodes == 1:
 	case w.Ring != nil:
-		s = l.plan.AddRouted(s, plan.Output{Kind: plan.ByHash, Columns: keys[len(keys)-1:]}, plan.Noop{}, s.Types)
+		s = l.plan.AddRouted(s, plan.Output{Kind: plan.ByHash, Columns: keys[len(keys)-1:], Frugal: true}, plan.Noop{}, s.Types)
 	case w.Strategy == "striped":
 	case w.Strategy != "roundrobin" && len(keys) > 0:
-		s = l.plan.AddRouted(s, plan.Output{Kind: plan.ByHash, Columns: keys}, plan.Noop{}, s.Types)
+		s = l.plan.AddRouted(s, plan.Output{Kind: plan.ByHash, Columns: keys, Frugal: true}, plan.Noop{}, s.Types)
 	case w.Strategy == "roundrobin" || len(s.Routers) < nodes:
-		s = l.plan.AddRouted(s, plan.Output{Kind: plan.RoundRobin}, plan.Noop{}, s.Types)
+		s = l.plan.AddRouted(s, plan.Output{Kind: plan.RoundRobin, Frugal: true}, plan.Noop{}, s.Types)
 	}
 	if len(ordering) > 0 {
 		s = l.plan.AddInPlace(s, plan.Sorter{Ordering: ordering, Limit: -1, Budget: max(sortBudget/int64(len(s.Routers)), leastSortBudget)}, s.Types)
