@@ -216,7 +216,7 @@ func (g *generator) selection(outer []column, ks []kind, inexact bool) *node {
 	for i, k := range ks {
 		item := g.expr(s, k, g.IntN(3))
 		if last := len(ks) - 1; inexact && i == last {
-			item = g.inexactItem(rows, s, grouped)
+			item = g.inexactItem(rows, s, grouped && !windowed) // a further aggregate would tell apart rows that tie in a window
 		} else if len(ofKind(calls, k)) > 0 && (i == 0 || g.chance(60)) {
 			// The first item keeps its call, so that a query without keys stays an aggregation.
 			item = ofKind(calls, k)[0].node
