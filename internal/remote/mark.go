@@ -12,6 +12,7 @@ const markKey = "braid.result"
 const (
 	nothingMark  = "nothing"
 	countMark    = "count"
+	reportMark   = "report"
 	documentMark = "document"
 )
 
@@ -39,7 +40,7 @@ func markOf(schema *arrow.Schema) string {
 // KindOf reads a Mark.
 func KindOf(schema *arrow.Schema) engine.Kind {
 	switch {
-	case markOf(schema) == countMark:
+	case markOf(schema) == countMark || markOf(schema) == reportMark:
 		return engine.Count
 	case schema.NumFields() == 0:
 		return engine.Nothing

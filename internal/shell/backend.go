@@ -19,6 +19,7 @@ type Result struct {
 	Kind   engine.Kind
 	Fields []vector.Field
 	// Document says that the one cell is a text of several lines, to be shown as it is.
+	Report   bool // a Count that is shown like rows
 	Document bool
 	// Each streams the rows, and ends the statement.
 	Each func(emit func(*vector.Batch) error) error
@@ -45,7 +46,7 @@ func (l Local) Run(ctx context.Context, script string, span lexer.Span) (Result,
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Kind: r.Kind, Fields: r.Fields, Document: r.Document, Each: r.Each}, nil
+	return Result{Kind: r.Kind, Report: r.Report, Fields: r.Fields, Document: r.Document, Each: r.Each}, nil
 }
 
 // Watch implements Watcher.

@@ -146,7 +146,7 @@ func (s *Shell) statement(ctx context.Context, text string, span lexer.Span) err
 	switch {
 	case err != nil:
 		return err
-	case result.Kind != engine.Rows:
+	case result.Kind != engine.Rows && !result.Report:
 		return result.Each(func(*vector.Batch) error { return nil })
 	case result.Document && s.Format == "table":
 		return result.Each(func(b *vector.Batch) error { return s.print(out, b.Columns[0].Value(0).Text) })
