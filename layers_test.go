@@ -20,7 +20,7 @@ var layers = strings.Fields(`
 	internal/sorting internal/aggregate internal/window router hashjoin colexec flow
 	internal/sql/lexer internal/sql/ast internal/sql/parser internal/sql/logical internal/sql/binder
 	internal/storage internal/format internal/provider internal/catalog internal/cluster internal/warehouse
-	internal/sql/optimizer internal/sql/lower internal/substrait internal/engine internal/client
+	internal/sql/optimizer internal/sql/lower internal/engine internal/substrait internal/client
 	. sqldriver iceberg s3 substrait internal/remote internal/shell server internal/sqltest cmd examples`)
 
 func layerOf(dir string) int {

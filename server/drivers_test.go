@@ -15,6 +15,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	_ "github.com/apache/arrow-go/v18/arrow/flight/flightsql/driver"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/substrait-io/substrait-go/v8/plan"
+	"github.com/substrait-io/substrait-go/v8/types"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/braid/braid/server"
 )
@@ -131,7 +134,14 @@ func TestCatalogCalls(t *testing.T) {
 	if must(c.Prepare(ctx, "DELETE FROM a_b")).DatasetSchema() != nil {
 		t.Error("an update has a dataset schema")
 	}
-	refused(t, errorOf(c.ExecuteSubstrait(ctx, flightsql.SubstraitPlan{})), "[0A000]", "Substrait")
+
+	builder := plan.NewBuilderDefault()
+	scan := builder.NamedScan([]string{"numbers"}, types.NamedStruct{Names: []string{"n"}, Struct: types.StructType{Types: []types.Type{&types.Int64Type{}}}})
+	page := flightsql.SubstraitPlan{Plan: must(proto.Marshal(must(must(builder.Plan(must(builder.Fetch(scan, 4, 2)), []string{"n"})).ToProto())))}
+	must(c.ExecuteUpdate(ctx, "CREATE TABLE numbers AS SELECT range AS n FROM range(9)"))
+	equal(t, read(c.ExecuteSubstrait(ctx, page)), "4; 5")
+	equal(t, read(must(c.PrepareSubstrait(ctx, page)).Execute(ctx)), "4; 5")
+	refused(t, errorOf(c.ExecuteSubstrait(ctx, flightsql.SubstraitPlan{Plan: []byte{0xff}})), "[22023]", "Substrait")
 }
 
 func TestWideRowsAndLongUploads(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/internal/remote"
+	"github.com/braid/braid/internal/shell"
 	"github.com/braid/braid/internal/sql/lexer"
-	"github.com/braid/braid/vector"
 )
 
 // connectFlags send the statements of braid sql to a server. Secrets come from the environment, where ps does not show them.
@@ -41,31 +41,30 @@ func (f *connectFlags) checkConnect(cmd *cobra.Command) error {
 	return f.remote.Validate()
 }
 
-// open gives a runner a server's session or a new database, and returns what closes that.
-func (f *sqlFlags) open(r *runner) (closeIt func() error, err error) {
+// open returns a server's session or one of a new database, and what closes it.
+func (f *sqlFlags) open() (_ shell.Backend, closeIt func() error, _ error) {
 	if f.remote.URL == "" {
 		db, err := engine.Open(f.Options)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		r.session = db.NewSession()
-		return db.Close, nil
+		return shell.Local{Session: db.NewSession()}, db.Close, nil
 	}
 	f.remote.Password, f.remote.Token = os.Getenv("BRAID_PASSWORD"), os.Getenv("BRAID_TOKEN")
-	if r.remote, err = remote.Connect(context.Background(), f.remote); err != nil {
-		return nil, err
+	client, err := remote.Connect(context.Background(), f.remote)
+	if err != nil {
+		return nil, nil, err
 	}
-	return r.remote.Close, nil
+	return connection{client}, client.Close, nil
 }
 
-// send runs a statement on the server. The line breaks before it keep the line numbers of errors true.
-func (r *runner) send(ctx context.Context, text string, span lexer.Span) error {
-	result, err := r.remote.Run(ctx, strings.Repeat("\n", strings.Count(text[:span.Start], "\n"))+text[span.Start:span.End])
+type connection struct{ client *remote.Client }
+
+// Run sends a statement to the server. The line breaks before it keep the line numbers of errors true.
+func (c connection) Run(ctx context.Context, text string, span lexer.Span) (shell.Result, error) {
+	r, err := c.client.Run(ctx, strings.Repeat("\n", strings.Count(text[:span.Start], "\n"))+text[span.Start:span.End])
 	if err != nil {
-		return err
+		return shell.Result{}, err
 	}
-	if result.Kind != engine.Rows {
-		return result.Each(func(*vector.Batch) error { return nil })
-	}
-	return r.print(result.Fields, result.Document, result.Each)
+	return shell.Result{Kind: r.Kind, Report: r.Report, Fields: r.Fields, Document: r.Document, Each: r.Each}, nil
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/internal/work"
@@ -56,11 +57,20 @@ func Open[T any](ctx context.Context, s *Session, start Start, converter Convert
 		}
 	}
 	go func() {
+		reserveStack()
 		defer close(c.batches)
 		defer cancel()
 		c.outcome = work.Protect(func() error { return result.Each(send) })
 	}()
 	return c, nil
+}
+
+// reserveStack grows a new goroutine's stack at once. Growing it step by step, when it is deep, takes a sixth of a small query's time.
+//
+//go:noinline
+func reserveStack() {
+	var frame [24 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 // Next returns the next batch, which is never empty. After false, Err tells whether the result was complete.

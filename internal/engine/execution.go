@@ -8,6 +8,7 @@ import (
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/binder"
+	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -22,10 +23,12 @@ type execution struct {
 	snapshot   *catalog.Snapshot
 	binder     binder.Binder
 	script     string
-	copyFields []vector.Field // what COPY FROM reads its file as
+	build      func(Planner) (*logical.Query, error) // takes the binder's place
+	copyFields []vector.Field                        // what COPY FROM reads its file as
 
 	explanation  *explanation // nil unless the statement is under EXPLAIN
 	listingView  bool         // it binds a view only to list its columns
+	wroteStored  bool         // it has inserted into a warehouse table
 	readsResults bool         // its own result is then not stored
 
 	loaded       map[storedKey]*warehouse.Entry
@@ -36,7 +39,7 @@ func (x *execution) run(stmt Statement, args Args) (*Result, error) {
 	if err := checkArgs(stmt.Params(), args); err != nil {
 		return nil, err
 	}
-	x.script, x.binder.Params = stmt.script, args
+	x.script, x.build, x.binder.Params = stmt.script, stmt.build, args
 	result, err := x.dispatch(stmt.tree)
 	if err != nil {
 		return nil, located(err, stmt.script)
@@ -65,7 +68,7 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 	case *ast.QueryStatement:
 		return x.query(s.Query)
 	case *ast.Insert:
-		return counted(x.insert(s))
+		return x.reported(x.insert(s))
 	case *ast.Update:
 		return counted(x.update(s))
 	case *ast.Delete:
@@ -73,7 +76,7 @@ func (x *execution) dispatch(tree ast.Statement) (*Result, error) {
 	case *ast.CopyTo:
 		return counted(x.copyTo(s))
 	case *ast.CopyFrom:
-		return counted(x.copyFrom(s))
+		return x.reported(x.copyFrom(s))
 	case *ast.CreateTable:
 		if x.goesToWarehouse(s.Create) && x.storageOf(s) == nil {
 			return x.createStored(s)

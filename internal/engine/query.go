@@ -40,6 +40,9 @@ func (x *execution) query(tree *ast.Query) (*Result, error) {
 }
 
 func (x *execution) bind(tree *ast.Query) (*logical.Query, error) {
+	if x.build != nil {
+		return x.build(Planner{x})
+	}
 	if table, err := x.introspect(tree); err != nil {
 		return nil, err
 	} else if table != nil {

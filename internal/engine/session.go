@@ -11,6 +11,7 @@ import (
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/binder"
 	"github.com/braid/braid/internal/sql/lexer"
+	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/parser"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -20,12 +21,13 @@ import (
 type Statement struct {
 	script string
 	tree   ast.Statement
+	build  func(Planner) (*logical.Query, error) // nil unless it is Planned
 }
 
 // Parse parses one statement of a script.
 func Parse(script string, span lexer.Span) (Statement, error) {
 	tree, err := parser.ParseSpan(script, span)
-	return Statement{script, tree}, located(err, script)
+	return Statement{script: script, tree: tree}, located(err, script)
 }
 
 // Statements parses a script as it is iterated, so that the statements before a mistake can run.

@@ -26,7 +26,7 @@ type Shape struct {
 func (s *Session) Describe(ctx context.Context, stmt Statement) (shape Shape, err error) {
 	err = s.with(ctx, func(x *execution) error {
 		types := map[string]vector.Type{}
-		x.script, x.binder.Describing, x.binder.ParamTypes = stmt.script, true, types
+		x.script, x.build, x.binder.Describing, x.binder.ParamTypes = stmt.script, stmt.build, true, types
 		var mistake error
 		if shape, mistake = x.shapeOf(stmt.tree); mistake != nil && (len(stmt.Params()) == 0 || failsWithAnyValues(mistake)) {
 			return located(mistake, stmt.script)

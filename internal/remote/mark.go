@@ -12,6 +12,7 @@ const markKey = "braid.result"
 const (
 	nothingMark  = "nothing"
 	countMark    = "count"
+	reportMark   = "report"
 	documentMark = "document"
 )
 
@@ -21,7 +22,7 @@ func Mark(r *engine.Result) *arrow.Metadata {
 	switch {
 	case r.Kind == engine.Nothing:
 		mark = nothingMark
-	case r.Kind == engine.Count:
+	case r.Kind == engine.Count && !r.Report:
 		mark = countMark
 	case r.Document:
 		mark = documentMark
@@ -39,7 +40,7 @@ func markOf(schema *arrow.Schema) string {
 // KindOf reads a Mark.
 func KindOf(schema *arrow.Schema) engine.Kind {
 	switch {
-	case markOf(schema) == countMark:
+	case markOf(schema) == countMark || markOf(schema) == reportMark:
 		return engine.Count
 	case schema.NumFields() == 0:
 		return engine.Nothing

@@ -48,7 +48,8 @@ func (p *Partitioned) Add(b *vector.Batch, hashes []uint64) error {
 		parts[i] = PartitionOf(hash)
 	}
 	p.stage.Append(b)
-	if p.stage.Len() >= chunkRows || p.stage.Len() >= 4*vector.BatchSize && p.stage.Size() > 4*chunkBytes {
+	rows := p.stage.Len()
+	if rows >= chunkRows || p.stage.Size() > 4*chunkBytes && (rows >= 4*vector.BatchSize || p.stage.Used() > 4*chunkBytes) {
 		return p.flush()
 	}
 	return nil
@@ -97,7 +98,7 @@ func (p *Partitioned) spill() (err error) {
 			if p.view.Slice(r.rows.Batch(), int(r.starts[part]), int(r.starts[part+1])); p.view.Len == 0 {
 				continue
 			}
-			if r.blocks[part], err = p.file.write(p.policy.Dir, p.view); err != nil {
+			if r.blocks[part], err = p.file.write(p.policy, p.view); err != nil {
 				return err
 			}
 		}

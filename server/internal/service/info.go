@@ -28,7 +28,7 @@ func (s *Service) registerInfo() error {
 		flightsql.SqlInfoFlightSqlServerArrowVersion:                arrow.PkgVersion,
 		flightsql.SqlInfoFlightSqlServerReadOnly:                    false,
 		flightsql.SqlInfoFlightSqlServerSql:                         true,
-		flightsql.SqlInfoFlightSqlServerSubstrait:                   acceptsSubstrait,
+		flightsql.SqlInfoFlightSqlServerSubstrait:                   true,
 		flightsql.SqlInfoFlightSqlServerTransaction:                 int32(flightsql.SqlTransactionNone),
 		flightsql.SqlInfoFlightSqlServerCancel:                      true,
 		flightsql.SqlInfoFlightSqlServerStatementTimeout:            int32(min(s.config.QueryTimeout.Milliseconds(), math.MaxInt32)),
