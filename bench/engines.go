@@ -24,15 +24,27 @@ func chosenEngines() []string {
 	return map[string][]string{"both": {"Braid", "DuckDB"}, "braid": {"Braid"}, "duckdb": {"DuckDB"}}[*engineName]
 }
 
-func openEngine(name string) (engine, error) {
+func openEngine(ctx context.Context, name, scratch string) (engine, error) {
+	limit := "memory_limit = " + quote(*memoryLimit)
 	if name == "DuckDB" {
-		return openDuck()
+		d, err := openDuck()
+		if err == nil && *memoryLimit != "" {
+			err = d.Exec(ctx, "SET "+limit)
+		}
+		return d, err
 	}
-	return sqltest.Open(sqltest.Config{
+	config := sqltest.Config{
 		Nodes:    *nodes,
-		Threads:  max(1, *threads/max(1, *nodes)),
+		Threads:  max(1, *threads/max(1, *nodes, *servers)),
 		Settings: strings.FieldsFunc(*settings, func(c rune) bool { return c == ';' }),
-	})
+	}
+	if *servers > 0 {
+		return startCluster(ctx, scratch, config)
+	}
+	if *memoryLimit != "" {
+		config.Settings = append(config.Settings, limit)
+	}
+	return sqltest.Open(config)
 }
 
 type duck struct{ sqltest.Oracle }

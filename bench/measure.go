@@ -35,6 +35,12 @@ func runSuite(ctx context.Context, name string) (r *report, err error) {
 	if *nodes > 1 {
 		r.title += fmt.Sprintf(", %d nodes", *nodes)
 	}
+	if *servers > 0 {
+		r.title += fmt.Sprintf(", %d servers", *servers)
+	}
+	if *memoryLimit != "" {
+		r.title += ", within " + *memoryLimit
+	}
 	if *memory {
 		if r.peaks, err = peakMemory(ctx, name); err != nil {
 			return nil, err
@@ -42,7 +48,7 @@ func runSuite(ctx context.Context, name string) (r *report, err error) {
 	}
 	var engines []engine
 	for _, side := range r.sides {
-		e, openErr := openEngine(side)
+		e, openErr := openEngine(ctx, side, scratch)
 		if openErr != nil {
 			return nil, openErr
 		}
@@ -93,6 +99,9 @@ func (s *suite) measure(ctx context.Context, engines []engine, r *report) error 
 			return err
 		})
 	}
+	if *shuffle {
+		pass("counting bytes", func(q query, _ *line) error { return printShuffle(ctx, engines[0], q) })
+	}
 	if *checkOnly {
 		return nil
 	}
@@ -132,6 +141,12 @@ func (s *suite) medians(ctx context.Context, engines []engine, q query) ([]float
 }
 
 func (q query) prepare(ctx context.Context, e engine) error {
+	if q.touch != "" {
+		// A time in the past, since Braid keeps nothing of a file that has only just changed, not even for later queries.
+		if err := os.Chtimes(q.touch, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+			return err
+		}
+	}
 	if q.before == "" {
 		return nil
 	}

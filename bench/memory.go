@@ -18,7 +18,7 @@ func peakMemory(ctx context.Context, suite string) ([]float64, error) {
 	var peaks []float64
 	for _, side := range chosenEngines() {
 		args := []string{"-check", "-peak", "-engine", strings.ToLower(side)}
-		for _, name := range []string{"scale", "threads", "nodes", "queries", "set", "data", "timeout"} {
+		for _, name := range []string{"scale", "threads", "nodes", "servers", "memory-limit", "queries", "set", "data", "timeout"} {
 			args = append(args, "-"+name, flag.Lookup(name).Value.String())
 		}
 		output, err := exec.CommandContext(ctx, self, append(args, suite)...).CombinedOutput()
@@ -37,17 +37,29 @@ func peakMemory(ctx context.Context, suite string) ([]float64, error) {
 
 const peakLabel = "peak resident bytes:"
 
-// printPeak reads the kernel's mark for this process. On Linux, getrusage would count the parent's memory too.
-func printPeak() error {
-	status, err := os.ReadFile("/proc/self/status")
+// serverPeak is the peak of the largest server that has ended.
+var serverPeak int64
+
+// printPeak prints the peak of the largest server, or without servers that of this process.
+func printPeak() (err error) {
+	bytes := serverPeak
+	if bytes == 0 {
+		if bytes, err = residentPeak(os.Getpid()); err != nil {
+			return err
+		}
+	}
+	fmt.Println(peakLabel, bytes)
+	return nil
+}
+
+// residentPeak reads the kernel's mark for a process. On Linux, getrusage would count the parent's memory too.
+func residentPeak(pid int) (int64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
-		return fmt.Errorf("peak memory is measured only on Linux: %w", err)
+		return 0, fmt.Errorf("peak memory is measured only on Linux: %w", err)
 	}
 	_, figure, _ := strings.Cut(string(status), "VmHWM:")
 	var kib int64
-	if _, err := fmt.Sscan(figure, &kib); err != nil {
-		return err
-	}
-	fmt.Println(peakLabel, kib<<10)
-	return nil
+	_, err = fmt.Sscan(figure, &kib)
+	return kib << 10, err
 }

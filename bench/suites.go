@@ -28,6 +28,7 @@ type suite struct {
 type query struct {
 	name, sql string
 	before    string // runs untimed ahead of each run
+	touch     string // a file that gets a new time ahead of each run, so that nothing cached counts
 	proof     string // for a statement without rows, a query that shows what it did
 }
 
@@ -56,6 +57,8 @@ var suites = map[string]func(ctx context.Context, scratch string) (*suite, error
 			"CREATE TABLE kinds AS SELECT i AS kind, 'kind ' || i AS label FROM range(10) t(i)",
 		}}, nil
 	},
+	"csv":        csvSuite,
+	"spill":      spillSuite,
 	"load":       loadSuite,
 	"write":      writeSuite,
 	"partitions": partitionsSuite,
