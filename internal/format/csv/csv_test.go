@@ -65,6 +65,31 @@ func TestValuesAndMistakes(t *testing.T) {
 	}
 }
 
+func TestSpacesAfterSeparators(t *testing.T) {
+	formattest.Expect(t, Open, "id, name, note\n1, Ann,\"x, y\"\n2, Bo, \n3, Cy,\n", "id BIGINT|name VARCHAR|note VARCHAR\n1|Ann|x, y\n2|Bo|NULL\n3|Cy|NULL")
+	formattest.Expect(t, Open, "id,name\n1, Ann\n2, Bo\n", "id BIGINT|name VARCHAR\n1| Ann\n2| Bo")
+	formattest.Expect(t, Open, "\"id\",\"name\"\n1, Ann\n2, Bo\n", "id BIGINT|name VARCHAR\n1| Ann\n2| Bo")
+}
+
+func TestSecondRowOfHeader(t *testing.T) {
+	const refusal = "the row has text where the rows below have numbers or dates, like a second row of the header; set skip = "
+	groups, units := "Item,,Sale,\n"+sample, with("day\n", "day\n,,EUR,\n")
+	for _, c := range [][]string{
+		{groups, "error: x, line 2: " + refusal + "1 if"},
+		{groups, parsed, "skip", "1"},
+		{units, "error: x, line 2: " + refusal + "1 if it has the names, skip = 2 with"},
+		{"sep=,\r\n" + strings.ReplaceAll(units, "\n", "\r\n"), "error: x, line 3: " + refusal + "2 if"},
+		{units, strings.NewReplacer("id", "column0", "name", "column1", "price", "column2", "day", "column3").Replace(parsed), "skip", "2", "header", "false"},
+		{"a,b\nm,kg\n1,2\n3,4\n", "a VARCHAR|b VARCHAR\nm|kg\n1|2\n3|4", "all_varchar", "true"},
+		{"a,b\nn/a,n/a\n1,2\n3,4\n", "a VARCHAR|b VARCHAR\nn/a|n/a\n1|2\n3|4"},
+		{"a,b\nAnn,absent\nBo,2\nCy,4\n", "a VARCHAR|b VARCHAR\nAnn|absent\nBo|2\nCy|4"},
+		{"a,b\n0,x\n1,2\n3,4\n", "a BIGINT|b VARCHAR\n0|x\n1|2\n3|4"},
+		{"a,b\n1,2\nm,kg\n3,4\n5,6\n", "a VARCHAR|b VARCHAR\n1|2\nm|kg\n3|4\n5|6"},
+	} {
+		formattest.Expect(t, Open, c[0], c[1], c[2:]...)
+	}
+}
+
 func TestLateText(t *testing.T) {
 	got := formattest.Read(t, Open, "a,b\n"+strings.Repeat("1,1.50\n", 50_000)+"2,late\n", 1<<14)
 	if want := "a BIGINT|b VARCHAR\n" + strings.Repeat("1|1.50\n", 50_000) + "2|late"; got != want {

@@ -21,11 +21,11 @@ const (
 
 // line is a row of the sample.
 type line struct {
-	cells      []string // without quotes and spaces
-	start, end int      // the end is where the next line begins
-	filled     int
-	afterBlank bool
-	padded     bool // a space follows each separator
+	cells         []string // without quotes and spaces
+	start, end    int      // the end is where the next line begins
+	filled        int
+	afterBlank    bool
+	spaced, tight bool // some separator is followed by a space; some by a value without quotes
 }
 
 // proposal is the sample read in one dialect.
@@ -52,11 +52,12 @@ func sniff(ctx context.Context, in storage.File, file *fileset.File, o *readOpti
 	}
 	s := sniffer{o: o, guesser: newGuesser(o)}
 	var best proposal
+	var head []byte
 	for size := sampleBytes; ; size *= 4 {
-		if s.text, err = file.Head(ctx, in, base, size); err != nil {
+		if head, err = file.Head(ctx, in, base, size); err != nil {
 			return nil, 0, err
 		}
-		s.whole, start = len(s.text) < size, base+int64(len(s.text))
+		s.text, s.whole, start = head, len(head) < size, base+int64(len(head))
 		delimiter := s.passPreamble()
 		start -= int64(len(s.text))
 		if best = s.choose(delimiter); s.whole || len(best.lines) > 2 || len(best.lines) > 0 && size > o.text.MaxLine {
@@ -71,8 +72,12 @@ func sniff(ctx context.Context, in storage.File, file *fileset.File, o *readOpti
 		return nil, start + int64(len(s.text)), nil
 	}
 	first, rest := best.lines[0], best.lines[1:]
-	l.TrimLeft = o.detect && !o.trimStated && !slices.ContainsFunc(best.lines, func(r line) bool { return !r.padded })
+	l.TrimLeft = o.detect && !o.trimStated && first.spaced && !slices.ContainsFunc(best.lines, func(r line) bool { return r.tight })
 	isHeader := o.header || !o.headerStated && o.detect && s.isHeader(best.lines)
+	if isHeader && s.continuesHeader(best.lines) {
+		at := start + int64(rest[0].start)
+		return nil, 0, secondHeader(at, head[:at-base])
+	}
 	if o.columns == nil {
 		l.Width = len(first.cells)
 	}
@@ -187,7 +192,7 @@ func (s *sniffer) propose(d dialect) proposal {
 }
 
 func sampleLine(g *grid, r row, afterBlank bool) line {
-	l := line{start: g.start(r), end: g.end(r), afterBlank: afterBlank, padded: r.cells > 1}
+	l := line{start: g.start(r), end: g.end(r), afterBlank: afterBlank}
 	for column := range min(int(r.cells), fileset.MaxColumns+1) {
 		cell, quoted := g.value(r, column)
 		if quoted {
@@ -197,7 +202,9 @@ func sampleLine(g *grid, r row, afterBlank bool) line {
 			l.filled++
 		}
 		l.cells = append(l.cells, string(cell))
-		l.padded = l.padded && (column == 0 || bytes.HasPrefix(g.raw(r, column), []byte(" ")))
+		if raw := g.raw(r, column); column > 0 && len(raw) > 0 {
+			l.spaced, l.tight = l.spaced || raw[0] == ' ', l.tight || raw[0] != ' ' && !quoted
+		}
 	}
 	for l.end < len(g.text) && !isLineEnd(g.text[l.end]) { // a comment
 		l.end++
@@ -220,25 +227,28 @@ func (s *sniffer) typedCells(l line) (n int) {
 
 // namesTypes reports whether the first line has text above a column that has none.
 func (s *sniffer) namesTypes(lines []line) bool {
-	for column, name := range lines[0].cells {
-		if name == "" || s.guesser.isTyped(name) || slices.Contains(s.o.Nulls, name) {
-			continue
-		}
-		typed, text := 0, 0
-		for _, r := range lines[1:] {
-			switch {
-			case column >= len(r.cells) || r.cells[column] == "" || slices.Contains(s.o.Nulls, r.cells[column]):
-			case s.guesser.isTyped(r.cells[column]):
-				typed++
-			default:
-				text++
-			}
-		}
-		if typed > 0 && text == 0 {
+	for column := range lines[0].cells {
+		if s.namesType(lines, column) {
 			return true
 		}
 	}
 	return false
+}
+
+func (s *sniffer) namesType(lines []line, column int) (typed bool) {
+	if name := lines[0].cells[column]; name == "" || s.guesser.isTyped(name) || slices.Contains(s.o.Nulls, name) {
+		return false
+	}
+	for _, r := range lines[1:] {
+		switch {
+		case column >= len(r.cells) || r.cells[column] == "" || slices.Contains(s.o.Nulls, r.cells[column]):
+		case s.guesser.isTyped(r.cells[column]):
+			typed = true
+		default:
+			return false
+		}
+	}
+	return typed
 }
 
 // titleLength counts the lines above the header. They are a title only if a sure header follows: lines that
