@@ -10,12 +10,12 @@ package arrowipc
 import (
 	"context"
 	"encoding/binary"
-	"encoding/gob"
 	"errors"
 	"slices"
 
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
@@ -29,7 +29,7 @@ const (
 
 const magic = "ARROW1"
 
-func init() { gob.RegisterName("arrowipc.format", &format{}) }
+func init() { wire.Register(&format{}) }
 
 // format is what decoding a record batch needs besides its own bytes.
 type format struct {

@@ -9,18 +9,15 @@ package csv
 
 import (
 	"context"
-	"encoding/gob"
 	"fmt"
 
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/vector"
 )
 
-func init() {
-	gob.RegisterName("csv.layout", &layout{})
-	gob.RegisterName("csv.sinkSpec", &sinkSpec{})
-}
+func init() { wire.Register(&layout{}, &sinkSpec{}) }
 
 // layout is how one file is written, as plain data.
 type layout struct {

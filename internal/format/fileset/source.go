@@ -1,11 +1,11 @@
 package fileset
 
 import (
-	"encoding/gob"
 	"slices"
 
 	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -14,7 +14,7 @@ import (
 // MaxPieceBytes is the size of the largest piece, so that a place in one fits 32 bits.
 const MaxPieceBytes = 1<<31 - 1
 
-func init() { gob.RegisterName("fileset.share", &share{}) }
+func init() { wire.Register(&share{}) }
 
 // share is the pieces that one node reads.
 type share struct {

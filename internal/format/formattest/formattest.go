@@ -2,9 +2,7 @@
 package formattest
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -58,10 +57,10 @@ func Scan(table *fileset.Table) (string, error) {
 	lines := []string{strings.Join(names, "|")}
 	shares, err := table.Shares([]plan.NodeID{1, 2, 3}, nil)
 	for i := 0; i < len(shares) && err == nil; i++ {
-		var wire bytes.Buffer
+		var message []byte
 		var share plan.Share
-		if err = gob.NewEncoder(&wire).Encode(shares[i]); err == nil {
-			err = gob.NewDecoder(&wire).Decode(&share)
+		if message, err = wire.Append(nil, &shares[i]); err == nil {
+			err = wire.Decode(message, &share)
 		}
 		if err == nil {
 			lines, err = appendRows(lines, share.Source.(colexec.SourceOpener), columns)

@@ -7,7 +7,6 @@ package jsonl
 import (
 	"bytes"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"slices"
 
@@ -15,14 +14,12 @@ import (
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/output"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
 )
 
-func init() {
-	gob.RegisterName("jsonl.format", &format{})
-	gob.RegisterName("jsonl.sinkSpec", &sinkSpec{})
-}
+func init() { wire.Register(&format{}, &sinkSpec{}) }
 
 type format struct{ IgnoreErrors bool }
 

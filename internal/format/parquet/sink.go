@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"context"
-	"encoding/gob"
 	"maps"
 	"slices"
 	"strings"
@@ -10,12 +9,13 @@ import (
 	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/format/assembly"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
 
-func init() { gob.RegisterName("parquet.sinkSpec", &sinkSpec{}) }
+func init() { wire.Register(&sinkSpec{}) }
 
 type sinkSpec struct {
 	Path         string
