@@ -61,8 +61,7 @@ func (s *scratch) feed(inputs *vector.Batch, rows, ids []uint32, groups int) err
 
 // feedRanges appends to s.results the aggregate of each of frames lo to hi, reading all of their rows.
 func (t *table) feedRanges(s *scratch, inputs *vector.Batch, pieces []piece, lo, hi int) error {
-	s.accumulator.Reset()
-	s.accumulator.Grow(hi - lo)
+	s.restart(hi - lo)
 	s.rows, s.ids = s.rows[:0], s.ids[:0]
 	flush := func() error {
 		if err := s.feed(inputs, s.rows, s.ids, hi-lo); err != nil {
@@ -142,10 +141,7 @@ func (t *table) frameByFrame(call plan.Aggregate, f *framer, inputs *vector.Batc
 		if err := t.needAccumulator(s, call); err != nil {
 			return err
 		}
-		if s.results == nil {
-			s.results = vector.NewBuilder(call.Type, t.window.rt.Memory)
-		}
-		s.results.Reset()
+		s.emptyResults(call.Type, t.window)
 		s.frameOf = resize(s.frameOf, at.len())
 		kept := 0
 		for i := range s.frameOf {

@@ -49,7 +49,6 @@ func (t *table) distribution(cumulative bool) evaluator {
 	}
 }
 
-// ntile gives the first buckets one row more than the others.
 func (t *table) ntile(buckets *vector.Vector) evaluator {
 	return func(out *vector.Vector, at *place, s *scratch) error {
 		tiles := vector.Make[int64](out, vector.BigInt, at.len())
@@ -59,18 +58,25 @@ func (t *table) ntile(buckets *vector.Vector) evaluator {
 				continue
 			}
 			if wanted <= 0 {
-				return sqlerr.New(sqlerr.InvalidParameter, "the argument of ntile must be greater than zero, and is %d", wanted)
+				return tilesError(wanted)
 			}
 			p := at.partition[i]
-			row, rows := uint32(at.lo+i)-t.partitions[p], t.partitions[p+1]-t.partitions[p]
-			n := uint32(min(wanted, int64(rows)))
-			each, larger := rows/n, rows%n
-			if row < larger*(each+1) {
-				tiles[i] = int64(row/(each+1)) + 1
-			} else {
-				tiles[i] = int64((row-larger)/each) + 1
-			}
+			tiles[i] = tileOf(uint32(at.lo+i)-t.partitions[p], t.partitions[p+1]-t.partitions[p], wanted)
 		}
 		return nil
 	}
+}
+
+// tileOf gives the first buckets one row more than the others.
+func tileOf[T uint32 | int64](row, rows T, wanted int64) int64 {
+	n := T(min(wanted, int64(rows)))
+	each, larger := rows/n, rows%n
+	if row < larger*(each+1) {
+		return int64(row/(each+1)) + 1
+	}
+	return int64((row-larger)/each) + 1
+}
+
+func tilesError(wanted int64) error {
+	return sqlerr.New(sqlerr.InvalidParameter, "the argument of ntile must be greater than zero, and is %d", wanted)
 }

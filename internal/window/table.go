@@ -52,18 +52,34 @@ func (w *Window) newTable(rows *vector.Batch, mem *memory.Account, run func(int,
 	if rows.Len > math.MaxInt32 {
 		return nil, sqlerr.New(sqlerr.LimitExceeded, "a window has %d rows in one partition, and the limit is %d", rows.Len, math.MaxInt32)
 	}
-	t := &table{window: w, memory: mem, rows: rows, evaluators: make([]evaluator, len(w.calls))}
-	marks := memory.Grow[uint8](mem, nil, rows.Len+1)
-	defer memory.Free(mem, marks)
-	marks[0], marks[rows.Len] = 1, 1
-	t.partitions = t.starts(marks, w.keys[:w.partitionKeys])
-	if t.peers = t.partitions; len(w.keys) > w.partitionKeys && slices.ContainsFunc(w.calls, needsPeers) {
-		t.peers = t.starts(marks, w.keys[w.partitionKeys:])
-	}
+	t := w.outline(rows, mem)
+	t.evaluators = make([]evaluator, len(w.calls))
 	return t, run(len(w.calls), func(_, i int) (err error) {
 		t.evaluators[i], err = t.prepare(w.calls[i])
 		return err
 	})
+}
+
+// outline returns a table without evaluators.
+func (w *Window) outline(rows *vector.Batch, mem *memory.Account) *table {
+	t := &table{window: w, memory: mem, rows: rows}
+	marks := memory.Grow[uint8](mem, nil, rows.Len+1)
+	defer memory.Free(mem, marks)
+	marks[0], marks[rows.Len] = 1, 1
+	t.partitions = t.starts(marks, w.keys[:w.partitionKeys])
+	t.peers = t.partitions
+	if order := w.peerKeys()[w.partitionKeys:]; len(order) > 0 {
+		t.peers = t.starts(marks, order)
+	}
+	return t
+}
+
+// peerKeys returns the keys in which peers agree: only the partition's, if no call asks for peers.
+func (w *Window) peerKeys() []sorting.Key {
+	if slices.ContainsFunc(w.calls, needsPeers) {
+		return w.keys
+	}
+	return w.keys[:w.partitionKeys]
 }
 
 func needsPeers(call plan.WindowCall) bool {

@@ -2,7 +2,8 @@
 //
 // Rows are hashed by their partition keys into buckets, and a morsel sorts and evaluates some buckets alone.
 // A bucket too large for one worker, or an input without partition keys, is sorted by all of them into a
-// shared table, whose ranges of rows are then the morsels.
+// shared table, whose ranges of rows are then the morsels. If memory cannot hold that, the sorted rows
+// become a stream of blocks on disk.
 package window
 
 import (
@@ -35,13 +36,15 @@ type Window struct {
 	workers []*worker
 	buckets spill.Set
 	sorter  *sorting.Sorter // in place of buckets, without partition keys
+	file    *spill.File     // of the streams
 	morsels []morsel
 }
 
-// morsel is either some buckets, or rows lo to hi of a shared table.
+// morsel is some buckets, rows lo to hi of a shared table, or blocks lo to hi of a stream.
 type morsel struct {
 	buckets spill.Range
 	table   *table
+	stream  stream
 	lo, hi  int
 }
 
@@ -58,6 +61,7 @@ type worker struct {
 	place    place
 	scratch  []scratch // for each call
 	out      *vector.Batch
+	sheet    *sheet
 }
 
 // New returns a window without rows. It evaluates all expressions itself, over the input.
@@ -139,7 +143,11 @@ func (w *Window) Add(worker int, b *vector.Batch) (err error) {
 // Finish ends the input, and returns the number of morsels.
 func (w *Window) Finish() (morsels int, err error) {
 	if w.sorter != nil {
-		err = w.share(w.sorter)
+		finish := w.share
+		if w.rt.Spill != nil && (w.rt.ForceSpill || w.rt.Memory.Crowded(2*w.rt.Memory.Used()+4*w.rt.Spill.Written())) && w.mayStream() {
+			finish = w.stream
+		}
+		err = finish(w.sorter)
 		return len(w.morsels), err
 	}
 	w.buckets = slices.DeleteFunc(w.buckets, func(p *spill.Partitioned) bool { return p == nil })
@@ -150,15 +158,24 @@ func (w *Window) Finish() (morsels int, err error) {
 	for _, span := range w.buckets.Ranges(w.rt.MorselRows(total)) {
 		switch {
 		case span.Rows == 0:
+		case w.tooLarge(span, total) && w.mayStream():
+			err = w.sortBuckets(span, w.stream)
 		case span.Rows <= max(total/w.rt.Workers, 32*w.rt.BatchSize) || w.rt.Memory.Crowded(4*int64(span.Bytes)):
 			w.morsels = append(w.morsels, morsel{buckets: span})
 		default:
-			if err := w.shareBuckets(span); err != nil {
-				return 0, err
-			}
+			err = w.sortBuckets(span, w.share)
+		}
+		if err != nil {
+			return 0, err
 		}
 	}
 	return len(w.morsels), nil
+}
+
+// tooLarge reports whether the workers could not each hold buckets like these, even in the room that spilling leaves.
+func (w *Window) tooLarge(span spill.Range, total int) bool {
+	need := 4 * int64(span.Bytes) * int64(min(w.rt.Workers, total/span.Rows))
+	return w.rt.ForceSpill || w.rt.Memory.Crowded(need) && need > w.rt.Memory.Limit()/4
 }
 
 // each is rt.Parallel that wakes no worker for a single task.
@@ -172,7 +189,7 @@ func (w *Window) each(tasks int, run func(worker, task int) error) error {
 	return w.rt.Parallel(tasks, run)
 }
 
-func (w *Window) shareBuckets(span spill.Range) error {
+func (w *Window) sortBuckets(span spill.Range, finish func(*sorting.Sorter) error) error {
 	sorter := sorting.NewSorter(w.rt, w.types, w.keys, -1)
 	err := w.each(len(w.buckets), func(worker, task int) error {
 		return w.buckets[task:task+1].Each(span, w.rt.BatchSize, &w.worker(worker).reader, func(b *vector.Batch) error {
@@ -182,7 +199,7 @@ func (w *Window) shareBuckets(span spill.Range) error {
 	if err != nil {
 		return err
 	}
-	return w.share(sorter)
+	return finish(sorter)
 }
 
 // share makes a table of a sorter's rows, and adds its morsels.
@@ -250,6 +267,9 @@ func (w *Window) Emit(worker, morsel int, emit func(*vector.Batch) error) (err e
 	own, m := w.worker(worker), w.morsels[morsel]
 	if own.out == nil {
 		own.out, own.scratch = vector.NewBatch(w.inputs+len(w.calls)), make([]scratch, len(w.calls))
+	}
+	if m.stream != nil {
+		return w.emitBlocks(worker, m, emit)
 	}
 	if m.table == nil {
 		if m.table, err = w.load(own, m.buckets); err != nil {
