@@ -168,7 +168,9 @@ func (s *synchronizer) merge(ctx context.Context, out *pipe, receive receiveFunc
 			if last.Batch != nil {
 				last.Release()
 			}
-			if last, err = s.take(ctx, arrivals); last.Batch == nil {
+			start := time.Now()
+			last, err = s.take(ctx, arrivals)
+			if s.owner.busy.Add(-int64(time.Since(start))); last.Batch == nil { // waiting is not the merge's work
 				return nil, err
 			}
 			view.Slice(last.Batch, 0, last.Batch.Len)

@@ -66,5 +66,5 @@ func (c connection) Run(ctx context.Context, text string, span lexer.Span) (shel
 	if err != nil {
 		return shell.Result{}, err
 	}
-	return shell.Result{Kind: r.Kind, Report: r.Report, Fields: r.Fields, Document: r.Document, Each: r.Each}, nil
+	return shell.Result{Kind: r.Kind, Fields: r.Fields, Document: r.Document, Each: r.Each}, nil
 }

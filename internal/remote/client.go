@@ -101,7 +101,6 @@ func (c *Client) Close() error {
 type Result struct {
 	Kind     engine.Kind
 	Fields   []vector.Field
-	Report   bool
 	Document bool
 
 	client *Client
@@ -124,7 +123,7 @@ func (c *Client) Run(ctx context.Context, sql string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Kind: KindOf(schema), Fields: fields, Document: markOf(schema) == documentMark, Report: markOf(schema) == reportMark, client: c, ctx: ctx, info: info}, nil
+	return &Result{Kind: KindOf(schema), Fields: fields, Document: markOf(schema) == documentMark, client: c, ctx: ctx, info: info}, nil
 }
 
 // Each calls emit with each batch in order. An error of emit ends the query.

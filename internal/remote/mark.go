@@ -12,7 +12,6 @@ const markKey = "braid.result"
 const (
 	nothingMark  = "nothing"
 	countMark    = "count"
-	reportMark   = "report"
 	documentMark = "document"
 )
 
@@ -40,7 +39,7 @@ func markOf(schema *arrow.Schema) string {
 // KindOf reads a Mark.
 func KindOf(schema *arrow.Schema) engine.Kind {
 	switch {
-	case markOf(schema) == countMark || markOf(schema) == reportMark:
+	case markOf(schema) == countMark:
 		return engine.Count
 	case schema.NumFields() == 0:
 		return engine.Nothing
