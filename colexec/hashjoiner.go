@@ -92,8 +92,9 @@ func splitFilters(core plan.HashJoiner, filters []keyFilter) (probe, build []key
 		case at < 0 && !core.Kind.EmitsBuildRows():
 			f.column = core.LeftOutput[f.column]
 			probe = append(probe, f)
-			// A build row can only match probe rows with its own key.
-			if key := slices.Index(core.LeftKeys, f.column); key >= 0 && !core.NullAware {
+			// A build row can only match probe rows with its own key. A join that emits the rows which
+			// then lack a match would show expressions above it rows that do not exist.
+			if key := slices.Index(core.LeftKeys, f.column); key >= 0 && core.Kind.NeedsMatch() {
 				f.column = core.RightKeys[key]
 				build = append(build, f)
 			}
