@@ -1,4 +1,4 @@
-// Package braid embeds a vectorized, columnar SQL engine that speaks DuckDB's dialect, reads Parquet,
+// Package braid embeds a vectorized, columnar SQL engine that speaks DuckDB's dialect, reads and writes Parquet, CSV and JSON,
 // and takes and gives Arrow data and Go structs. Go code can add tables, functions and whole plans to it.
 // Its errors are of type *sqlerr.Error. For database/sql, see package sqldriver.
 package braid

@@ -15,7 +15,7 @@ import (
 	"github.com/braid/braid/vector"
 )
 
-// Env is what a node lends to a flow.
+// Env is what a node lends to a flow. Its types are internal, so only package flow makes one; others run a plan through that.
 type Env struct {
 	Node   plan.NodeID
 	Seats  *work.Seats

@@ -134,7 +134,7 @@ func mergeProfile(p *plan.PhysicalPlan, into, from *plan.Profile, node plan.Node
 	}
 }
 
-// Action is work for a node outside any query. Its type is plain data, registered with encoding/gob.
+// Action is work for a node outside any query. Its type is plain data, and is registered: an embedder's with encoding/gob.
 type Action interface {
 	// Do runs with the values of the node's Config.Context.
 	Do(nodeContext context.Context) error

@@ -28,6 +28,7 @@ import (
 type Config struct {
 	ID      plan.NodeID
 	Workers int
+	// Pool is for Braid's own packages, whose nodes share a memory limit. Without it there is no limit.
 	Pool    *memory.Pool
 	TempDir string
 	// Context lends its values to the sources, sinks and actions that run on the node.

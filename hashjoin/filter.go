@@ -13,7 +13,7 @@ import (
 )
 
 // Filter returns a test that every probe row with a partner passes in one of its keys, or nil if none
-// would pay for that many rows. It lives as long as the joiner.
+// would pay for that many rows. It lives as long as the joiner. It is for Braid's own packages.
 func (j *Joiner) Filter(key int, rows float64) (*joinfilter.Filter, error) {
 	t := j.table
 	if t == nil || t.code.matchesNull[key] || t.rows.Len == 0 {

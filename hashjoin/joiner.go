@@ -38,6 +38,7 @@ type lane struct {
 }
 
 // NewJoiner returns a joiner that works within a query's runtime, and whose memory goes with that runtime's.
+// It is for Braid's own packages, since the runtime is internal. Others use [JoinArrow].
 func NewJoiner(spec Spec, rt work.Runtime) *Joiner {
 	j := &Joiner{spec: spec, rt: rt, lanes: make([]lane, rt.Workers)}
 	j.partitioned.Store(spec.Strategy == Radix || rt.ForceSpill)

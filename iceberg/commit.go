@@ -46,7 +46,7 @@ func withRetries(ctx context.Context, s store, name warehouse.Name, base state, 
 			return err
 		}
 		if time.Since(began) > retryTime {
-			return sqlerr.New(serializationFailure, "cannot commit to %s: for %s, %w", name, retryTime, err)
+			return sqlerr.New(sqlerr.Conflict, "cannot commit to %s: for %s, %w", name, retryTime, err)
 		}
 		time.Sleep(rand.N(pause))
 		if base, err = s.load(ctx, name); err != nil {
@@ -123,7 +123,7 @@ func (c *commit) check(now table.Metadata) error {
 	was := c.base.meta
 	if now.TableUUID() != was.TableUUID() || now.Version() != was.Version() || now.CurrentSchema().ID != was.CurrentSchema().ID ||
 		c.replace && (now.LastColumnID() != was.LastColumnID() || len(now.PartitionSpecs()) != len(was.PartitionSpecs())) {
-		return sqlerr.New(serializationFailure, "the definition of %s changed during the write; run the statement again", c.name)
+		return sqlerr.New(sqlerr.Conflict, "the definition of %s changed during the write; run the statement again", c.name)
 	}
 	ref, exists := maps.Collect(now.Refs())[c.ref]
 	switch {

@@ -1,9 +1,7 @@
 package iceberg
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/braid/braid/internal/format/parquet"
 	"github.com/braid/braid/internal/warehouse"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
@@ -48,9 +47,8 @@ func (d *describer) DescribeFile(_ context.Context, path string, written parquet
 		}
 		leaf += leavesOf(field.Type)
 	}
-	var encoded bytes.Buffer
-	err := gob.NewEncoder(&encoded).Encode(file)
-	return encoded.Bytes(), coded(sqlerr.Internal, "describe "+path, err)
+	encoded, err := wire.Append(nil, &file)
+	return encoded, coded(sqlerr.Internal, "describe "+path, err)
 }
 
 func leavesOf(t vector.Type) (n int) {
@@ -112,7 +110,7 @@ func parquetBound(t vector.Type, b []byte) *vector.Value {
 
 func dataFileOf(spec ice.PartitionSpec, file warehouse.DataFile) (ice.DataFile, error) {
 	var d description
-	if err := gob.NewDecoder(bytes.NewReader(file.Descriptor)).Decode(&d); err != nil || len(d.Partition) != spec.NumFields() {
+	if err := wire.Decode(file.Descriptor, &d); err != nil || len(d.Partition) != spec.NumFields() {
 		return nil, sqlerr.New(sqlerr.ProtocolViolation, "the writer of %s did not describe it for this table", file.Path)
 	}
 	partition := map[int]any{}

@@ -11,20 +11,17 @@ package iceberg
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 
 	"github.com/braid/braid/internal/warehouse"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/sqlerr"
 )
 
 func init() {
 	warehouse.Iceberg.Open, warehouse.Iceberg.Scan = openCatalog, scanPath
-	gob.RegisterName("iceberg.share", &share{})
-	gob.RegisterName("iceberg.describer", &describer{})
+	wire.Register(&share{}, &describer{})
 }
-
-const serializationFailure sqlerr.Code = "40001"
 
 // errConflict says that another commit came first, and that this one changed nothing.
 var errConflict = errors.New("another commit came first")
@@ -57,5 +54,5 @@ func branchTaken(branch string) error {
 }
 
 func outcomeUnknown(name warehouse.Name, cause error) error {
-	return sqlerr.New(warehouse.CompletionUnknown, "%w, so look at %s before you run the statement again: %s", warehouse.ErrOutcomeUnknown, name, cause.Error())
+	return sqlerr.New(sqlerr.CompletionUnknown, "%w, so look at %s before you run the statement again: %s", warehouse.ErrOutcomeUnknown, name, cause.Error())
 }

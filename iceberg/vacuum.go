@@ -66,7 +66,7 @@ func (t *loadedTable) Vacuum(ctx context.Context, expireBefore time.Time, retain
 		return done, err
 	}
 	if now.meta.TableUUID() != t.meta.TableUUID() {
-		return done, sqlerr.New(serializationFailure, "%s became another table while it was vacuumed; run the statement again", t.name)
+		return done, sqlerr.New(sqlerr.Conflict, "%s became another table while it was vacuumed; run the statement again", t.name)
 	}
 	used, err := usedFiles(ctx, now)
 	if err != nil {

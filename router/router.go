@@ -49,6 +49,7 @@ type Router struct {
 }
 
 // New returns a router within a query's runtime. A worker that must wait does so inside park.
+// It is for Braid's own packages, since the runtime is internal. Others use a [Splitter].
 func New(output plan.Output, types []vector.Type, outputs int, seed uint64, rt work.Runtime, park func(wait func())) *Router {
 	r := &Router{output: output, types: types, seed: seed, rt: rt, park: park}
 	r.changed.L = &r.mu

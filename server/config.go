@@ -38,7 +38,7 @@ type Config struct {
 	Peers []string
 	// PeerTimeout is the silence after which a node is down, by default five seconds.
 	PeerTimeout time.Duration
-	// Engine has the Threads, MemoryLimit, TempDir and other options of the database.
+	// Engine has the fields of braid.Options. Its type is internal, so set them one by one: c.Engine.Threads = 4.
 	Engine engine.Options
 
 	// Users must log in, if there are any.

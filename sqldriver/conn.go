@@ -89,9 +89,8 @@ func (c *conn) permitted(script client.Script) client.Script {
 	}
 	return func(yield func(engine.Statement, error) bool) {
 		for statement, err := range script {
-			if err == nil && !statement.OnlyReads() {
-				const readOnlyTransaction sqlerr.Code = "25006"
-				err = sqlerr.New(readOnlyTransaction, "a read-only transaction runs only queries; run this statement outside it")
+			if err == nil && !statement.IsQuery() {
+				err = sqlerr.New(sqlerr.ReadOnly, "a read-only transaction runs only queries; run this statement outside it")
 			}
 			if !yield(statement, err) {
 				return

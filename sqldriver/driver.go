@@ -2,7 +2,8 @@
 //
 //	db, err := sql.Open("braid", "?threads=4&memory_limit=2GB")
 //
-// Each *sql.DB is an in-memory database that all its connections share, and that closes with it.
+// Each *sql.DB is a database that all its connections share, and that closes with it.
+// Its tables live in memory, unless the DSN names a warehouse.
 // SET and temporary tables belong to one connection: use a *sql.Conn, or put the setting in the DSN.
 //
 // # Transactions

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"net/url"
 	"reflect"
 	"sync"
 	"testing"
@@ -140,6 +141,19 @@ func TestWrongDSN(t *testing.T) {
 			must(t, db.Close())
 		}
 	}
+}
+
+func TestDSNNamesAWarehouse(t *testing.T) {
+	dsn := "?warehouse=" + url.QueryEscape(t.TempDir())
+	_, err := open(t, dsn).Exec("CREATE TABLE t AS FROM range(3)")
+	must(t, err)
+	var rows int
+	must(t, open(t, dsn).QueryRow("SELECT count(*) FROM t").Scan(&rows))
+	if rows != 3 {
+		t.Errorf("a second database sees %d rows", rows)
+	}
+	_, err = sql.Open("braid", "?catalog=http://127.0.0.1:1") // this program does not import package iceberg
+	wantCode(t, err, sqlerr.FeatureNotSupported)
 }
 
 func TestTransactions(t *testing.T) {

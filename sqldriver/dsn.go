@@ -18,7 +18,7 @@ import (
 func parseDSN(dsn string) (o braid.Options, settings string, err error) {
 	query := strings.TrimPrefix(strings.TrimPrefix(dsn, ":memory:"), "?")
 	if first, _, paired := strings.Cut(query, "="); query != "" && (!paired || strings.ContainsAny(first, `?/\.:`)) {
-		return o, "", sqlerr.New(sqlerr.InvalidParameter, `the DSN names a file, but Braid has no database files; use "" or options like "?threads=4"`)
+		return o, "", sqlerr.New(sqlerr.InvalidParameter, `the DSN names a file, but Braid has no database files; use "" or options like "?warehouse=folder"`)
 	}
 	values, err := url.ParseQuery(query)
 	if err != nil {
@@ -35,6 +35,14 @@ func parseDSN(dsn string) (o braid.Options, settings string, err error) {
 			o.MemoryLimit, err = engine.ParseSize(value)
 		case "temp_directory":
 			o.TempDir = value
+		case "warehouse":
+			o.Warehouse = value
+		case "catalog":
+			o.Catalog = value
+		case "catalog_token":
+			o.CatalogToken = value
+		case "catalog_credential":
+			o.CatalogCredential = value
 		default:
 			settings += fmt.Sprintf("SET %s = '%s';\n", ast.Quote(name), strings.ReplaceAll(value, "'", "''"))
 		}

@@ -26,7 +26,13 @@ const (
 	InvalidText         Code = "22P02"
 	NotNullViolation    Code = "23502"
 	UniqueViolation     Code = "23505"
+	CheckViolation      Code = "23514"
+	ReadOnly            Code = "25006"
+	LoginFailed         Code = "28000"
 	DependentObjects    Code = "2BP01"
+	ExternalRoutine     Code = "38000" // an error or a panic in an embedder's code
+	Conflict            Code = "40001" // another writer came first, and nothing was written
+	CompletionUnknown   Code = "40003" // the write may have been committed, so look before trying again
 	PermissionDenied    Code = "42501"
 	Syntax              Code = "42601"
 	DuplicateColumn     Code = "42701"
@@ -40,8 +46,10 @@ const (
 	DuplicateObject     Code = "42P07"
 	DiskFull            Code = "53100"
 	OutOfMemory         Code = "53200"
+	TooBusy             Code = "53400"
 	LimitExceeded       Code = "54000"
 	Canceled            Code = "57014"
+	ShuttingDown        Code = "57P01"
 	IO                  Code = "58030"
 	Internal            Code = "XX000"
 	DataCorrupted       Code = "XX001"

@@ -65,8 +65,8 @@ func (h *Heap) Copy(b []byte) Str {
 // CopyString returns a view of a copy of s.
 func (h *Heap) CopyString(s string) Str { return h.Copy(bytesOfString(s)) }
 
-// Adopt copies the long strings of views into the heap, side by side, and points the views there.
-func (h *Heap) Adopt(views []Str) {
+// adopt copies the long strings of views into the heap, side by side, and points the views there.
+func (h *Heap) adopt(views []Str) {
 	total := 0
 	for i := range views {
 		if n := views[i].Len(); n > MaxInline {

@@ -229,8 +229,7 @@ func (w *sinkWriter) checkConstraints(b *vector.Batch) error {
 			return err
 		}
 		if all || len(sel) > 0 {
-			const checkViolation sqlerr.Code = "23514"
-			return sqlerr.New(checkViolation, "a row of %q violates the constraint CHECK (%s)", spec.Table, spec.Checks[i].Text)
+			return sqlerr.New(sqlerr.CheckViolation, "a row of %q violates the constraint CHECK (%s)", spec.Table, spec.Checks[i].Text)
 		}
 	}
 	return nil

@@ -112,6 +112,5 @@ func (c *Catalog) Replace(name Name, old, next *Table) error {
 
 // Conflict is the error of a write whose table is no longer the one that it was planned for.
 func Conflict(name Name) error {
-	const serializationFailure sqlerr.Code = "40001"
-	return sqlerr.New(serializationFailure, "another statement dropped or altered the table %q meanwhile; nothing was written", name.Name)
+	return sqlerr.New(sqlerr.Conflict, "another statement dropped or altered the table %q meanwhile; nothing was written", name.Name)
 }

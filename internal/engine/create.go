@@ -29,13 +29,7 @@ func (x *execution) createTable(s *ast.CreateTable) (rows int64, err error) {
 	if free, err := x.mayCreate(x.snapshot, s.Create, name, "table"); !free {
 		return 0, err
 	}
-	var q *logical.Query
-	if s.Query != nil {
-		if q, err = x.bind(s.Query); err != nil {
-			return 0, err
-		}
-	}
-	t, err := x.define(s, q)
+	t, q, err := x.defineWithQuery(s)
 	if err != nil {
 		return 0, err
 	}
@@ -83,6 +77,17 @@ func storageClause(s *ast.CreateTable) string {
 		return "WITH SINGLE WRITER"
 	}
 	return ""
+}
+
+// defineWithQuery returns the empty table, and the bound query of its AS, or nil.
+func (x *execution) defineWithQuery(s *ast.CreateTable) (t *catalog.Table, q *logical.Query, err error) {
+	if s.Query != nil {
+		if q, err = x.bind(s.Query); err != nil {
+			return nil, nil, err
+		}
+	}
+	t, err = x.define(s, q)
+	return t, q, err
 }
 
 // define returns the empty table that a statement describes. q is its bound query, or nil.

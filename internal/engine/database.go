@@ -67,8 +67,9 @@ type Database struct {
 	catalog *catalog.Catalog
 	ids     []plan.NodeID // of this process, the gateway first; see nodes
 	stores  []*catalog.Store
-	local   atomic.Pointer[localNodes]
-	members *cluster.Membership // nil without peers
+	local   []*flow.Node           // as ids
+	tempDir atomic.Pointer[string] // nil until it is SET
+	members *cluster.Membership    // nil without peers
 	ready   chan struct{}
 
 	lastSession, lastStatement atomic.Int64
@@ -79,12 +80,6 @@ type Database struct {
 	closed, draining bool
 	running          map[*task]struct{}
 	idle             sync.WaitGroup
-}
-
-// localNodes is the running nodes of this process, the gateway first.
-type localNodes struct {
-	nodes   []*flow.Node
-	tempDir string
 }
 
 // Open starts an empty database.
@@ -112,11 +107,9 @@ func Open(o Options) (*Database, error) {
 		}
 		return db, nil
 	}
-	c, err := db.startNodes(o.TempDir)
-	if err != nil {
-		return nil, errors.Join(err, db.warehouse.Close())
+	if err := db.startNodes(); err != nil {
+		return nil, errors.Join(err, db.closeNodes(), db.warehouse.Close())
 	}
-	db.local.Store(c)
 	close(db.ready)
 	return db, nil
 }
@@ -127,7 +120,7 @@ func (db *Database) join(config ClusterOptions) (err error) {
 	}
 	o, ctx := &db.options, db.members.Context(db.catalog.Share(db.members, db.stores[0]))
 	node := flow.NewNode(flow.Config{Workers: o.Threads, Pool: db.pool, TempDir: o.TempDir, Context: ctx})
-	db.local.Store(&localNodes{nodes: []*flow.Node{node}, tempDir: o.TempDir})
+	db.local = []*flow.Node{node}
 	db.members.Start(node, db.catalog, func() {
 		db.ids[0] = node.ID()
 		close(db.ready)
@@ -143,29 +136,26 @@ func (db *Database) nodes() []plan.NodeID {
 	return db.ids
 }
 
-func (db *Database) startNodes(tempDir string) (*localNodes, error) {
-	c := &localNodes{tempDir: tempDir}
+func (db *Database) startNodes() error {
 	for i, id := range db.ids {
-		config := flow.Config{ID: id, Workers: db.options.Threads, Pool: db.pool, TempDir: tempDir, Context: db.stores[i].Context()}
-		c.nodes = append(c.nodes, flow.NewNode(config))
+		config := flow.Config{ID: id, Workers: db.options.Threads, Pool: db.pool, TempDir: db.options.TempDir, Context: db.stores[i].Context()}
+		db.local = append(db.local, flow.NewNode(config))
 	}
-	if len(c.nodes) > 1 {
-		if err := flow.Link(c.nodes...); err != nil {
-			return nil, errors.Join(err, c.close())
-		}
+	if len(db.local) == 1 {
+		return nil
 	}
-	return c, nil
+	return flow.Link(db.local...)
 }
 
-func (c *localNodes) close() error {
+func (db *Database) closeNodes() error {
 	var errs []error
-	for _, node := range c.nodes {
+	for _, node := range db.local {
 		errs = append(errs, node.Close())
 	}
 	return errors.Join(errs...)
 }
 
-func (db *Database) gateway() *flow.Node { return db.local.Load().nodes[0] }
+func (db *Database) gateway() *flow.Node { return db.local[0] }
 
 // send is not tied to a statement, since it also cleans up after a canceled one.
 func (db *Database) send(to plan.NodeID, action catalog.Action) error {
@@ -175,26 +165,6 @@ func (db *Database) send(to plan.NodeID, action catalog.Action) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	return db.gateway().Send(ctx, to, action)
-}
-
-// moveTempDir replaces the nodes, whose stores stay. The caller is the only statement that runs.
-func (db *Database) moveTempDir(dir string) error {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if dir == db.local.Load().tempDir {
-		return nil
-	}
-	if db.members != nil {
-		return sqlerr.New(sqlerr.InvalidParameter, "temp_directory cannot change on a node of a cluster; give it when the node starts")
-	}
-	if len(db.running) > 1 {
-		return sqlerr.New(sqlerr.InvalidParameter, "temp_directory cannot change while other statements run")
-	}
-	c, err := db.startNodes(dir)
-	if err != nil {
-		return err
-	}
-	return db.local.Swap(c).close()
 }
 
 // guard runs work that Close cancels and waits for. A panic in it becomes its error.
@@ -250,7 +220,7 @@ func (db *Database) Close() error {
 		db.members.Close() // first, so that no statement waits for a peer
 	}
 	db.idle.Wait()
-	err := errors.Join(db.local.Load().close(), db.warehouse.Close())
+	err := errors.Join(db.closeNodes(), db.warehouse.Close())
 	for _, store := range db.stores {
 		store.Close()
 	}

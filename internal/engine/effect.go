@@ -40,6 +40,16 @@ func effectOf(tree ast.Statement) Effect {
 	return Writes
 }
 
+// IsQuery reports whether the statement is a query, or explains one. EXECUTE is none, whatever it runs.
+func (s Statement) IsQuery() bool {
+	tree := s.tree
+	if explain, ok := tree.(*ast.Explain); ok {
+		tree = explain.Statement
+	}
+	_, isQuery := tree.(*ast.QueryStatement)
+	return isQuery
+}
+
 // RunsAtOnce reports whether Session.Run may do heavy work for the statement, and not only plan it or change the session.
 func (s Statement) RunsAtOnce() bool {
 	switch s.tree.(type) {
@@ -59,12 +69,3 @@ func (s Statement) Oversees() bool {
 	}
 	return false
 }
-
-// Counted returns the result of writes that add up to so many rows.
-func Counted(rows int64) *Result {
-	result, _ := counted(rows, nil) // it fails only with the error that it is given
-	return result
-}
-
-// Pending reports whether the result is a query that has yet to run. Any other statement has taken effect.
-func (r *Result) Pending() bool { return r.physical != nil }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"math/rand/v2"
 	"strings"
 
 	"github.com/braid/braid/internal/aggregate"
@@ -21,7 +20,7 @@ func (s *Session) RunPlan(ctx context.Context, build func(*plan.PhysicalPlan, Pl
 	var result *Result
 	err := s.with(ctx, func(x *execution) error {
 		p := plan.New(x.db.nodes()...)
-		p.Settings = plan.Settings{Seed: rand.Uint64(), BatchSize: x.settings.batchSize, Workers: x.settings.threads}
+		p.Settings = x.planSettings()
 		if err := build(p, Planner{x}); err != nil {
 			return err
 		}
@@ -31,11 +30,8 @@ func (s *Session) RunPlan(ctx context.Context, build func(*plan.PhysicalPlan, Pl
 		if err := checkBuiltPlan(p); err != nil {
 			return err
 		}
-		result = &Result{Kind: Rows, physical: p, db: s.db, ctx: ctx, snapshot: x.snapshot}
-		x.snapshot = nil
-		for i, t := range p.ResultTypes {
-			result.Fields = append(result.Fields, vector.Field{Name: p.ResultColumns[i], Type: t})
-		}
+		result = pending(p)
+		x.handOver(ctx, result)
 		return nil
 	})
 	return result, err

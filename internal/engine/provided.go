@@ -119,13 +119,7 @@ func (x *execution) createProvided(s *ast.CreateTable, storage Storage) (rows in
 	if free, err := x.mayCreate(x.snapshot, s.Create, name, "table"); !free {
 		return 0, err
 	}
-	var q *logical.Query
-	if s.Query != nil {
-		if q, err = x.bind(s.Query); err != nil {
-			return 0, err
-		}
-	}
-	wanted, err := x.define(s, q)
+	wanted, q, err := x.defineWithQuery(s)
 	if err != nil {
 		return 0, err
 	}

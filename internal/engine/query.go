@@ -28,11 +28,7 @@ func (x *execution) query(tree *ast.Query) (*Result, error) {
 	if x.explanation != nil {
 		return done(x.runPlan(p, func(*vector.Batch) error { return nil }))
 	}
-	fields := make([]vector.Field, len(p.ResultTypes))
-	for i, t := range p.ResultTypes {
-		fields[i] = vector.Field{Name: p.ResultColumns[i], Type: t}
-	}
-	result := &Result{Kind: Rows, Fields: fields, physical: p}
+	result := pending(p)
 	if x.db.members != nil && readsSharedStorage(p) {
 		result.replan = x.replanner(tree)
 	}
@@ -73,14 +69,27 @@ func (x *execution) planWith(q *logical.Query, lowering func(lower.Options) (*pl
 	if err != nil {
 		return nil, err
 	}
-	p.Settings = plan.Settings{Seed: s.hashSeed, BatchSize: s.batchSize, Workers: s.threads, JoinStrategy: s.joinStrategy, ForceSpill: s.forceSpill}
-	if s.joinStrategy == "auto" {
-		p.Settings.JoinStrategy = ""
-	}
-	if !s.fixedSeed {
-		p.Settings.Seed = rand.Uint64()
-	}
+	p.Settings = x.planSettings()
 	return p, nil
+}
+
+// planSettings is the part of the settings that travels with a plan.
+func (x *execution) planSettings() plan.Settings {
+	s := &x.settings
+	p := plan.Settings{Seed: s.hashSeed, BatchSize: s.batchSize, Workers: s.threads, ForceSpill: s.forceSpill, SpillLimit: s.spillLimit}
+	if !s.fixedSeed {
+		p.Seed = rand.Uint64()
+	}
+	if s.joinStrategy != "auto" {
+		p.JoinStrategy = s.joinStrategy
+	}
+	if s.groupStrategy != "auto" {
+		p.GroupStrategy = s.groupStrategy
+	}
+	if dir := x.db.tempDir.Load(); dir != nil {
+		p.TempDir = *dir
+	}
+	return p
 }
 
 // runPlan runs a plan to its end. Under EXPLAIN, the statement's first plan is the one that is shown.

@@ -51,10 +51,42 @@ func counted(rows int64, err error) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := listed([]vector.Field{{Name: "Count", Type: vector.BigInt}}, [][]vector.Value{{vector.IntValue(vector.BigInt, rows)}})
-	r.Kind, r.Count = Count, rows
-	return r, nil
+	return countOf(rows, false), nil
 }
+
+// countFields names the one column of a Count. A write to the warehouse has a report.
+func countFields(report bool) []vector.Field {
+	if report {
+		return []vector.Field{{Name: "records", Type: vector.BigInt}}
+	}
+	return []vector.Field{{Name: "Count", Type: vector.BigInt}}
+}
+
+func countOf(rows int64, report bool) *Result {
+	r := listed(countFields(report), [][]vector.Value{{vector.IntValue(vector.BigInt, rows)}})
+	r.Kind, r.Count, r.Report = Count, rows, report
+	return r
+}
+
+// Plus returns the result of a write together with earlier ones of so many rows.
+func (r *Result) Plus(rows int64) *Result { return countOf(r.Count+rows, r.Report) }
+
+// pending returns the result of a plan that has yet to run.
+func pending(p *plan.PhysicalPlan) *Result {
+	fields := make([]vector.Field, len(p.ResultTypes))
+	for i, t := range p.ResultTypes {
+		fields[i] = vector.Field{Name: p.ResultColumns[i], Type: t}
+	}
+	return &Result{Kind: Rows, Fields: fields, physical: p}
+}
+
+// handOver lets a pending result outlive its statement: it takes the snapshot, and runs under the caller's context.
+func (x *execution) handOver(ctx context.Context, r *Result) {
+	r.db, r.ctx, r.snapshot, x.snapshot = x.db, ctx, x.snapshot, nil
+}
+
+// Pending reports whether the result is a query that has yet to run. Any other statement has taken effect.
+func (r *Result) Pending() bool { return r.physical != nil }
 
 func listed(fields []vector.Field, rows [][]vector.Value) *Result {
 	b, cells := vector.NewBatch(len(fields)), make([]vector.Value, len(rows))

@@ -90,7 +90,7 @@ func (s *Session) Run(ctx context.Context, stmt Statement, args Args) (*Result, 
 	err := s.as(ctx, running, func(x *execution) (err error) {
 		if result, err = x.run(stmt, args); err == nil && result.physical != nil {
 			result.statement = running
-			result.db, result.ctx, result.snapshot, x.snapshot = s.db, ctx, x.snapshot, nil
+			x.handOver(ctx, result)
 		}
 		return err
 	})

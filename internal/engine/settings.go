@@ -22,6 +22,8 @@ type settings struct {
 	schema                         string
 	threads, batchSize             int // 0 is the default
 	joinDistribution, joinStrategy string
+	groupStrategy                  string
+	spillLimit                     int64 // 0 is none
 	optimizerOff, forceSpill       bool
 	hashSeed                       uint64
 	nullsFirst, integerDivision    bool
@@ -34,7 +36,9 @@ type settings struct {
 	access                          AccessHook
 }
 
-var defaultSettings = settings{schema: catalog.DefaultSchema, joinDistribution: "auto", joinStrategy: "auto", orphanAge: 24 * time.Hour}
+var defaultSettings = settings{
+	schema: catalog.DefaultSchema, joinDistribution: "auto", joinStrategy: "auto", groupStrategy: "auto", orphanAge: 24 * time.Hour,
+}
 
 // A setter applies a setting's value, which is "" for the default. It runs under the session's lock.
 type setter func(x *execution, s *settings, value string) error
@@ -49,6 +53,13 @@ var setters = map[string]setter{
 	},
 	"join_strategy": func(_ *execution, s *settings, value string) error {
 		return setChoice(&s.joinStrategy, value, "auto", "dense", "hash", "radix")
+	},
+	"group_strategy": func(_ *execution, s *settings, value string) error {
+		return setChoice(&s.groupStrategy, value, "auto", "hash")
+	},
+	"max_temp_directory_size": func(_ *execution, s *settings, value string) (err error) {
+		s.spillLimit, err = parseLimit(value, 0)
+		return err
 	},
 	"optimizer": func(_ *execution, s *settings, value string) error {
 		on, err := parseSwitch(value, true)
@@ -204,24 +215,34 @@ func setHashSeed(_ *execution, s *settings, value string) (err error) {
 	return nil
 }
 
-func setMemoryLimit(x *execution, _ *settings, value string) (err error) {
-	limit := x.db.options.MemoryLimit
-	if value == "-1" || strings.EqualFold(value, "none") {
-		limit = 0
-	} else if value != "" {
-		if limit, err = ParseSize(value); err != nil {
-			return err
-		}
+// parseLimit gives 0 for no limit.
+func parseLimit(value string, byDefault int64) (int64, error) {
+	switch strings.ToLower(value) {
+	case "":
+		return byDefault, nil
+	case "-1", "none":
+		return 0, nil
+	}
+	return ParseSize(value)
+}
+
+func setMemoryLimit(x *execution, _ *settings, value string) error {
+	limit, err := parseLimit(value, x.db.options.MemoryLimit)
+	if err != nil {
+		return err
 	}
 	x.db.pool.SetLimit(limit)
 	return nil
 }
 
 func setTempDirectory(x *execution, _ *settings, value string) error {
-	if value == "" {
-		value = x.db.options.TempDir
+	value = cmp.Or(value, x.db.options.TempDir)
+	if x.db.members == nil {
+		x.db.tempDir.Store(&value)
+	} else if value != x.db.options.TempDir {
+		return sqlerr.New(sqlerr.InvalidParameter, "temp_directory cannot change on a node of a cluster; give it when the node starts")
 	}
-	return x.db.moveTempDir(value)
+	return nil
 }
 
 func setSchema(x *execution, s *settings, value string) error {

@@ -65,7 +65,7 @@ func bindable(t vector.Type) vector.Type {
 
 // shapeOf gives the Kind even with an error.
 func (x *execution) shapeOf(tree ast.Statement) (Shape, error) {
-	count := Shape{Kind: Count, Fields: []vector.Field{{Name: "Count", Type: vector.BigInt}}}
+	count := Shape{Kind: Count, Fields: countFields(false)}
 	switch s := tree.(type) {
 	case *ast.QueryStatement:
 		shape := Shape{Kind: Rows}
@@ -92,23 +92,34 @@ func (x *execution) shapeOf(tree ast.Statement) (Shape, error) {
 		x.binder.ParamTypes = inner
 		return shape, nil
 	case *ast.Insert:
+		count.Fields = countFields(x.isStored(s.Table, s.Branch))
 		return count, x.bindChange(s.Table, func(r binder.Relation) (*logical.Query, error) { return x.binder.Insert(s, r, false) })
 	case *ast.Update:
 		return count, x.bindChange(s.Table.Name, func(r binder.Relation) (*logical.Query, error) { return x.binder.Update(s, r) })
 	case *ast.Delete:
 		return count, x.bindChange(s.Table.Name, func(r binder.Relation) (*logical.Query, error) { return x.binder.Delete(s, r) })
 	case *ast.CopyFrom:
+		count.Fields = countFields(x.isStored(s.Table, ""))
 		return count, nil
 	case *ast.CopyTo:
 		_, err := x.bind(s.Query)
 		return count, err
 	case *ast.CreateTable:
 		if s.Query != nil {
+			if x.goesToWarehouse(s.Create) && x.storageOf(s) == nil && !s.NoData {
+				count.Fields = newFileReport().fields // drivers still run it as an update
+			}
 			_, err := x.bind(s.Query)
 			return count, err
 		}
 	}
 	return Shape{}, nil
+}
+
+// isStored leaves it to binding to tell why a name cannot be found.
+func (x *execution) isStored(n ast.Name, branch string) bool {
+	e, err := x.stored(n, branch, false)
+	return err == nil && e != nil
 }
 
 func (x *execution) bindChange(n ast.Name, bind func(binder.Relation) (*logical.Query, error)) error {
@@ -154,7 +165,7 @@ func (s *Session) Settings() map[string]string {
 		"catalog": databaseName, "schema": s.settings.schema,
 		"threads":           strconv.Itoa(cmp.Or(s.settings.threads, s.db.options.Threads)),
 		"batch_size":        strconv.Itoa(cmp.Or(s.settings.batchSize, vector.BatchSize)),
-		"join_distribution": s.settings.joinDistribution, "join_strategy": s.settings.joinStrategy,
+		"join_distribution": s.settings.joinDistribution, "join_strategy": s.settings.joinStrategy, "group_strategy": s.settings.groupStrategy,
 		"optimizer": strconv.FormatBool(!s.settings.optimizerOff), "force_spill": strconv.FormatBool(s.settings.forceSpill),
 	}
 }

@@ -61,13 +61,18 @@ func (x *execution) createStored(s *ast.CreateTable) (*Result, error) {
 	} else if err != nil || q == nil {
 		return done(err)
 	}
-	l := newListing("fragment records path partition size", map[string]vector.Type{"records": vector.BigInt, "size": vector.BigInt})
+	l := newFileReport()
 	for _, f := range files {
 		l.add(f.Fragment, int(f.Records), f.Path, nullIfEmpty(f.Partition), int(f.Size))
 	}
 	r := listed(l.fields, l.rows)
 	r.Count = recordsOf(files)
 	return r, nil
+}
+
+// newFileReport returns the listing in which CREATE TABLE AS tells of its files.
+func newFileReport() *listing {
+	return newListing("fragment records path partition size", map[string]vector.Type{"records": vector.BigInt, "size": vector.BigInt})
 }
 
 func recordsOf(files []warehouse.WrittenFile) (records int64) {
@@ -253,11 +258,10 @@ func (x *execution) insertStored(s *ast.Insert, e *warehouse.Entry) (int64, erro
 
 // reported is counted for an insert, which may have been into the warehouse.
 func (x *execution) reported(rows int64, err error) (*Result, error) {
-	r, err := counted(rows, err)
-	if err == nil && x.wroteStored {
-		r.Fields[0].Name, r.Report = "records", true
+	if err != nil {
+		return nil, err
 	}
-	return r, err
+	return countOf(rows, x.wroteStored), nil
 }
 
 func leavesOf(fields []vector.Field) (leaves int) {

@@ -135,7 +135,7 @@ func TestUnknownOutcomeKeepsFiles(t *testing.T) {
 		_, err := x.writeTable(warehouse.Name{Namespace: "main", Name: "t"}, doubtfulCommit{folderCommit{layout}}, warehouse.Definition{}, scanOf(l.table("l")), "")
 		return err
 	})
-	if err == nil || !strings.Contains(err.Error(), "were kept") || sqlerr.From(err).Code != warehouse.CompletionUnknown || len(filesIn(dir)) != 1 {
+	if err == nil || !strings.Contains(err.Error(), "were kept") || sqlerr.From(err).Code != sqlerr.CompletionUnknown || len(filesIn(dir)) != 1 {
 		t.Errorf("got %v, and the files %v", err, filesIn(dir))
 	}
 }

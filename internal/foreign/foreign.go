@@ -14,9 +14,6 @@ import (
 	"github.com/braid/braid/sqlerr"
 )
 
-// Failed is the SQLSTATE of an error or a panic in an embedder's code.
-const Failed sqlerr.Code = "38000"
-
 var objects sync.Map
 
 // Register returns a handle that starts with name. Its end is random, so no other process knows it.
@@ -49,14 +46,14 @@ func Missing(handle string) error {
 func Call(kind, name string, code func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = sqlerr.New(Failed, "the %s %s panicked: %v\n%s", kind, name, cause, debug.Stack())
+			err = sqlerr.New(sqlerr.ExternalRoutine, "the %s %s panicked: %v\n%s", kind, name, cause, debug.Stack())
 		}
 	}()
 	err = code()
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	state := Failed
+	state := sqlerr.ExternalRoutine
 	if coded, ok := errors.AsType[*sqlerr.Error](err); ok {
 		state = coded.Code
 	}

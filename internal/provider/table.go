@@ -6,22 +6,19 @@ package provider
 
 import (
 	"context"
-	"encoding/gob"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/foreign"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
 
-func init() {
-	gob.Register(&share{})
-	gob.Register(&Sink{})
-}
+func init() { wire.Register(&share{}, &Sink{}) }
 
 // Split opens a part of a table.
 type Split = func(context.Context) (array.RecordReader, error)

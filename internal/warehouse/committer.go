@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/gob"
 	"errors"
 	"path"
 	"slices"
@@ -14,15 +13,13 @@ import (
 
 	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
 
-func init() { gob.RegisterName("warehouse.committerSpec", &committerSpec{}) }
-
-// CompletionUnknown is the SQLSTATE of a write that may have been committed. A client must not just try it again.
-const CompletionUnknown sqlerr.Code = "40003"
+func init() { wire.Register(&committerSpec{}) }
 
 // WrittenFile is a row of a Writer's report.
 type WrittenFile struct {
@@ -104,7 +101,7 @@ func (w *Write) End(ctx context.Context, err error) ([]WrittenFile, error) {
 	case w.published:
 		return w.files, nil
 	case errors.Is(w.refusal, ErrOutcomeUnknown):
-		return nil, sqlerr.New(CompletionUnknown, "%s may or may not have the new rows, so the files %s* in %s were kept; look at the table before writing again: %w",
+		return nil, sqlerr.New(sqlerr.CompletionUnknown, "%s may or may not have the new rows, so the files %s* in %s were kept; look at the table before writing again: %w",
 			w.target, w.spec.Prefix, w.spec.Layout.DataLocation, w.refusal)
 	case w.refusal == nil && err == nil:
 		err = sqlerr.New(sqlerr.Internal, "the write to %s ended without a commit", w.target)

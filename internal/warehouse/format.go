@@ -173,7 +173,7 @@ type Layout struct {
 	FilePrefix string
 }
 
-// Describer is plain data, registered with gob, that runs on the writing node. It is safe for concurrent use.
+// Describer is plain data, registered with package wire, that runs on the writing node. It is safe for concurrent use.
 type Describer interface {
 	// DescribeFile returns what Publish needs to know about a file. The partition has a value for each PartitionField.
 	DescribeFile(ctx context.Context, path string, written parquet.Written, partition []vector.Value) ([]byte, error)

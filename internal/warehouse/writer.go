@@ -2,7 +2,6 @@ package warehouse
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,11 +15,12 @@ import (
 	"github.com/braid/braid/internal/format/parquet"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
 
-func init() { gob.RegisterName("warehouse.writerSpec", &writerSpec{}) }
+func init() { wire.Register(&writerSpec{}) }
 
 // RowFile is a file of a format other than Parquet, which appears when it is closed.
 type RowFile interface {

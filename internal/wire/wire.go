@@ -3,6 +3,7 @@
 // Exported fields follow each other without names or descriptions, so a message costs no more than its values.
 // A hash of the type's shape stands before them, which catches a sender built from other source. A value
 // in an interface whose type is not registered here travels in encoding/gob, which is far slower to start.
+// That is the way for an embedder's own types; all of Braid's are registered here.
 package wire
 
 import (

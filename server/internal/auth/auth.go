@@ -18,9 +18,6 @@ import (
 	"github.com/braid/braid/sqlerr"
 )
 
-// Failed is the SQLSTATE of a caller that has not proved who it is.
-const Failed sqlerr.Code = "28000"
-
 // MinSecret is the least length of a token and of the nodes' secret.
 const MinSecret = 16
 
@@ -84,7 +81,7 @@ func (users Users) Find(header string) (*User, error) {
 		return Anyone, nil
 	}
 	if header == "" {
-		return nil, sqlerr.New(Failed, "this server needs a user and a password, or a bearer token")
+		return nil, sqlerr.New(sqlerr.LoginFailed, "this server needs a user and a password, or a bearer token")
 	}
 	// Some drivers pad their Base64, and some do not.
 	basic, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(after("basic", header), "="))
@@ -99,7 +96,7 @@ func (users Users) Find(header string) (*User, error) {
 		}
 	}
 	if found == nil {
-		return nil, sqlerr.New(Failed, "the user, password or token is wrong, or the login has expired")
+		return nil, sqlerr.New(sqlerr.LoginFailed, "the user, password or token is wrong, or the login has expired")
 	}
 	return found, nil
 }

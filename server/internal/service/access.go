@@ -18,14 +18,14 @@ func permit(user *auth.User, effect engine.Effect) error {
 	case effect == engine.SetsMemoryLimit:
 		return sqlerr.New(sqlerr.PermissionDenied, "memory_limit holds for the whole server, and the user %q is read-only", user.Name)
 	}
-	return sqlerr.New(readOnly, "the user %q is read-only, and this statement would change something", user.Name)
+	return sqlerr.New(sqlerr.ReadOnly, "the user %q is read-only, and this statement would change something", user.Name)
 }
 
 // restrict has the engine ask before a session's statement touches a table or a file.
 func (s *Service) restrict(c *session) {
 	c.engine.SetAccess(func(ctx context.Context, access engine.Access) error {
 		if access.Write && c.user.ReadOnly { // a query can write too, when the session stores results
-			return sqlerr.New(readOnly, "the user %q is read-only", c.user.Name)
+			return sqlerr.New(sqlerr.ReadOnly, "the user %q is read-only", c.user.Name)
 		}
 		if access.Path == "" {
 			return nil

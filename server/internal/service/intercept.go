@@ -12,7 +12,6 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/braid/braid/server/internal/auth"
 	"github.com/braid/braid/sqlerr"
 )
 
@@ -20,13 +19,6 @@ const (
 	healthCalls   = "/grpc.health.v1.Health/"
 	exchangeCall  = "/arrow.flight.protocol.FlightService/DoExchange"
 	handshakeCall = "/arrow.flight.protocol.FlightService/Handshake"
-)
-
-// The SQLSTATEs that only a server reports.
-const (
-	readOnly     sqlerr.Code = "25006"
-	tooBusy      sqlerr.Code = "53400"
-	shuttingDown sqlerr.Code = "57P01"
 )
 
 func (s *Service) interceptUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (response any, err error) {
@@ -108,7 +100,7 @@ func (c *clientStream) RecvMsg(message any) error {
 var grpcCodes = map[sqlerr.Code]codes.Code{
 	"08": codes.Unavailable, sqlerr.ProtocolViolation: codes.InvalidArgument, "0A": codes.Unimplemented,
 	"21": codes.InvalidArgument, "22": codes.InvalidArgument, "23": codes.InvalidArgument, sqlerr.UniqueViolation: codes.AlreadyExists,
-	readOnly: codes.PermissionDenied, auth.Failed: codes.Unauthenticated, "2B": codes.FailedPrecondition, "40": codes.Aborted,
+	sqlerr.ReadOnly: codes.PermissionDenied, sqlerr.LoginFailed: codes.Unauthenticated, "2B": codes.FailedPrecondition, "40": codes.Aborted,
 	"42": codes.InvalidArgument, sqlerr.PermissionDenied: codes.PermissionDenied, sqlerr.DuplicateObject: codes.AlreadyExists,
 	sqlerr.UndefinedTable: codes.NotFound, sqlerr.UndefinedObject: codes.NotFound,
 	"53": codes.ResourceExhausted, "54": codes.ResourceExhausted, "55": codes.FailedPrecondition,

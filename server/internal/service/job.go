@@ -49,7 +49,7 @@ func (s *Service) begin(call context.Context) (*job, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.draining.Load() {
-		return nil, sqlerr.New(shuttingDown, "this node is shutting down; connect to another")
+		return nil, sqlerr.New(sqlerr.ShuttingDown, "this node is shutting down; connect to another")
 	}
 	j.ctx, j.cancel = context.WithCancelCause(s.life)
 	j.ctx = engine.OnCancel(j.ctx, j.cancel)
@@ -91,7 +91,7 @@ func (j *job) end(err error) error {
 		if cause, ours := errors.AsType[*sqlerr.Error](context.Cause(j.ctx)); ours {
 			err = cause
 		} else if s.life.Err() != nil {
-			err = sqlerr.New(shuttingDown, "the statement was canceled because this node has shut down")
+			err = sqlerr.New(sqlerr.ShuttingDown, "the statement was canceled because this node has shut down")
 		}
 		code = sqlerr.From(err).Code
 	}
@@ -132,7 +132,7 @@ func (j *job) queue() error {
 	s := j.service
 	defer s.queued.Add(-1)
 	if s.queued.Add(1) > int64(s.config.MaxQueued) {
-		return sqlerr.New(tooBusy, "%d statements run and %d wait, which is this server's limit (--max-queries, --max-queued); try again later",
+		return sqlerr.New(sqlerr.TooBusy, "%d statements run and %d wait, which is this server's limit (--max-queries, --max-queued); try again later",
 			s.config.MaxQueries, s.config.MaxQueued)
 	}
 	select {

@@ -164,7 +164,7 @@ func (j *job) writeAll(stmt engine.Statement, rows []engine.Args) (*engine.Resul
 		return last, err
 	}
 	last.Close()
-	return engine.Counted(j.rows + last.Count), nil
+	return last.Plus(j.rows), nil
 }
 
 // DoPutPreparedStatementUpdate runs a statement once for each row of values. Each run is atomic by itself.

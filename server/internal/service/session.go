@@ -146,7 +146,7 @@ func (s *Service) openSession(ctx context.Context, user *auth.User) (*session, e
 	}
 	if count >= sessionsPerUser {
 		if oldest == nil {
-			return nil, sqlerr.New(tooBusy, "this user has %d busy sessions, which is the limit", count)
+			return nil, sqlerr.New(sqlerr.TooBusy, "this user has %d busy sessions, which is the limit", count)
 		}
 		s.forget(oldest)
 		go s.free([]*session{oldest})
