@@ -31,3 +31,10 @@ func TestTheMemoryLimitHoldsWhileOneBatchFansOut(t *testing.T) {
 		"SELECT length(string_agg(a.range::VARCHAR || b.range::VARCHAR)) AS n FROM range(2000) a, range(100000) b")
 	wantCode(t, err, sqlerr.OutOfMemory)
 }
+
+func TestSeveralDistinctCountsSpill(t *testing.T) {
+	db, err := braid.Open(braid.Options{Threads: 2, MemoryLimit: 40_000_000})
+	must(t, err)
+	defer func() { must(t, db.Close()) }()
+	expect(t, db, "2000000 1000000 2000000", "SELECT count(DISTINCT i), count(DISTINCT i // 2), count(*) FROM range(2000000) t(i)")
+}

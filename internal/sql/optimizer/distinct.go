@@ -1,6 +1,8 @@
 package optimizer
 
 import (
+	"slices"
+
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/logical"
@@ -19,9 +21,8 @@ func (o *optimizer) splitDistinct(node logical.Node) logical.Node {
 			n.Calls[i].Distinct = false // it makes no difference to min and max
 			continue
 		}
-		if !call.Distinct || len(call.Args) != 1 || call.Filter != nil || len(call.Order) > 0 || !aggregate.IgnoresOrder(call.Name) ||
-			expr.Volatile(call.Args[0]) || argument != nil && !argument.Equal(call.Args[0]) {
-			return n
+		if !splitsByArgument(call) || argument != nil && !argument.Equal(call.Args[0]) {
+			return o.separateDistinct(n)
 		}
 		argument = call.Args[0]
 	}
@@ -40,4 +41,54 @@ func (o *optimizer) splitDistinct(node logical.Node) logical.Node {
 		}
 	}
 	return result
+}
+
+func splitsByArgument(call plan.Aggregate) bool {
+	return call.Distinct && !decomposes(call) && len(call.Args) == 1 && call.Filter == nil && len(call.Order) == 0 &&
+		aggregate.IgnoresOrder(call.Name) && !expr.Volatile(call.Args[0])
+}
+
+// separateDistinct gives each argument of DISTINCT calls an aggregate of its own, which can run in two levels and so spill,
+// and the other calls one more. All have the same groups, whose rows a last aggregate puts side by side.
+func (o *optimizer) separateDistinct(n *logical.Aggregate) logical.Node {
+	const mostArguments = 16
+	arguments, branchOf := []*plan.Expr{nil}, make([]int, len(n.Calls))
+	for i, call := range n.Calls {
+		if splitsByArgument(call) {
+			if branchOf[i] = slices.IndexFunc(arguments, call.Args[0].Equal); branchOf[i] < 0 {
+				branchOf[i], arguments = len(arguments), append(arguments, call.Args[0])
+			}
+		}
+	}
+	seesOrder := func(call plan.Aggregate) bool { return !aggregate.IgnoresOrder(call.Name) && len(call.Order) == 0 }
+	if len(arguments) == 1 || len(arguments) > mostArguments || slices.ContainsFunc(n.Calls, seesOrder) || isVolatile(n) || !isSelfContained(n.Input) {
+		return n
+	}
+	_, read := o.share(n.Input, "distinct")
+	union := &logical.SetOp{Columns: o.fresh(n.Output())}
+	for number := range arguments {
+		if !slices.Contains(branchOf, number) {
+			continue
+		}
+		rows, renamed := read()
+		grouped := &logical.Aggregate{Input: rows, Groups: mapped(n.Groups, renamed.Expr), GroupColumns: o.fresh(n.GroupColumns)}
+		branch := &logical.Project{Input: grouped}
+		for _, key := range grouped.GroupColumns {
+			o.compute(branch, key.Ref())
+		}
+		for i, call := range n.Calls {
+			if branchOf[i] == number {
+				o.compute(branch, o.addCall(grouped, renamedCall(call, renamed)).Ref())
+			} else {
+				o.compute(branch, nullOf(call.Type))
+			}
+		}
+		branch.Input = o.splitDistinct(grouped)
+		union.Branches, union.Sources = append(union.Branches, branch), append(union.Sources, slices.Clone(branch.Columns))
+	}
+	merged := &logical.Aggregate{Input: union, Groups: refs(union.Columns[:len(n.Groups)]), GroupColumns: n.GroupColumns, CallColumns: n.CallColumns}
+	for _, column := range union.Columns[len(n.Groups):] {
+		merged.Calls = append(merged.Calls, o.resolve("any_value", column.Ref()))
+	}
+	return merged
 }
