@@ -2,6 +2,7 @@ package braid
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"reflect"
 
@@ -116,7 +117,7 @@ var errAppenderClosed error = sqlerr.New(sqlerr.InvalidParameter, "the appender 
 
 // Close flushes, and frees the buffer. It may be called again.
 func (a *Appender[T]) Close() error {
-	if a.err == errAppenderClosed {
+	if errors.Is(a.err, errAppenderClosed) {
 		return nil
 	}
 	err := a.Flush()

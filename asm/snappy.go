@@ -13,7 +13,8 @@ func DecodeSnappy(dst, src []byte) bool {
 		return false
 	}
 	out, fast := 0, FastSnappy() && len(dst) > snappyReach
-	for ok := true; in < len(src); {
+	var ok bool
+	for in < len(src) {
 		if fast {
 			out, in = snappyKernel(ptr(&dst[0]), ptr(&src[0]), &snappyTags[0][0], out, in, len(dst)-snappyReach, len(src)-snappyReach)
 		}

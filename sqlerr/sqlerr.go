@@ -95,7 +95,7 @@ func (e *Error) Unwrap() error { return e.cause }
 // From returns err as an *Error, giving a code to one that has none.
 func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
-		if error(e) == err {
+		if error(e) == err { //nolint:errorlint // a wrapper has more to say than e
 			return e
 		}
 		return New(e.Code, "%w", err)

@@ -109,17 +109,23 @@ func builtPlans() map[string]*pb.Plan {
 	}
 	add("FROM l WHERE k IN (2, 3)", must(b.Set(plan.SetOpMinusMultiset, l, l, r)), "k v")
 
-	measure := func(name string) []plan.AggRelMeasure {
-		return []plan.AggRelMeasure{b.Measure(must(b.AggregateFn(standard+"arithmetic", name, nil, v)), nil)}
+	// aggregate has a grouping set for each key.
+	aggregate := func(input plan.Rel, name string, keys ...expr.Expression) plan.Rel {
+		measure := b.Measure(must(b.AggregateFn(standard+"arithmetic", name, nil, v)), nil)
+		groups := b.GetRelBuilder().AggregateRel(input, []plan.AggRelMeasure{measure})
+		for _, key := range keys {
+			groups.AddGroupingSet([]uint32{groups.AddExpression(key)})
+		}
+		return must(groups.Build())
 	}
-	add("SELECT k, sum(v)::BIGINT FROM l GROUP BY k", must(b.AggregateColumns(l, measure("sum:i64"), 0)), "k total")
-	add("SELECT k, (sum(v) // count(v))::BIGINT FROM l GROUP BY k", must(b.AggregateColumns(l, measure("avg:i64"), 0)), "k mean")
+	add("SELECT k, sum(v)::BIGINT FROM l GROUP BY k", aggregate(l, "sum:i64", k), "k total")
+	add("SELECT k, (sum(v) // count(v))::BIGINT FROM l GROUP BY k", aggregate(l, "avg:i64", k), "k mean")
 	const sets = "SELECT k, v, max(v), grouping(k) FROM l GROUP BY GROUPING SETS ((k), (v))"
-	add(sets, must(b.AggregateExprs(l, measure("max:i64"), []expr.Expression{k}, []expr.Expression{v})), "k v most")
+	add(sets, aggregate(l, "max:i64", k, v), "k v most")
 	plans[sets].Relations[0].GetRoot().Names = nil // the builder does not count the set's number
 
 	add("FROM l WHERE (k, v) IN (FROM r WHERE k IS NOT NULL) AND k IS NOT NULL", must(b.Filter(l, must(b.InPredicateSubquery([]expr.Expression{k, v}, r)))), "k v")
-	most := must(b.AggregateColumns(r, measure("max:i64")))
+	most := aggregate(r, "max:i64")
 	add("SELECT *, (SELECT max(v) FROM r) FROM l", must(b.Project(l, must(b.ScalarSubquery(most)))), "k v most")
 	return plans
 }

@@ -120,7 +120,7 @@ func (p *process) ask(sql string) (cell string, err error) {
 func (p *process) expect(sql, want string) {
 	p.t.Helper()
 	if got, err := p.ask(sql); got != want || err != nil {
-		p.t.Fatalf("%s: got %q and %v, want %q", sql, got, err, want)
+		p.t.Fatalf("%s: got %q and %w, want %q", sql, got, err, want)
 	}
 }
 
@@ -236,7 +236,7 @@ func TestSIGTERMDrains(t *testing.T) {
 				leaving.signal(syscall.SIGTERM)
 				leaving.until(func() error {
 					if _, err := leaving.ask("SELECT 1"); err == nil || !strings.Contains(err.Error(), "shutting down") {
-						return fmt.Errorf("a new statement gave %v", err)
+						return fmt.Errorf("a new statement gave %w", err)
 					}
 					return nil
 				})
@@ -264,7 +264,7 @@ func TestSoak(t *testing.T) {
 	round := func(c *remote.Client) error {
 		for _, step := range work {
 			if got, err := lastCell(c, step[0]); got != step[1] || err != nil {
-				return fmt.Errorf("%s: got %q and %v", step[0], got, err)
+				return fmt.Errorf("%s: got %q and %w", step[0], got, err)
 			}
 		}
 		return nil

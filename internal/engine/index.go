@@ -19,7 +19,7 @@ func (x *execution) createIndex(s *ast.CreateIndex) error {
 	if err != nil {
 		return err
 	}
-	if _, taken := x.indexed(entry.Name.Schema, s.Name.Name); taken && s.IfNotExists {
+	if _, taken := x.indexed(entry.Schema, s.Name.Name); taken && s.IfNotExists {
 		return nil
 	} else if taken {
 		return at(sqlerr.New(sqlerr.DuplicateObject, "an index named %q already exists", s.Name.Name), s.Name)

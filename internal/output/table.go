@@ -87,7 +87,8 @@ func (p *tablePrinter) End() error {
 	for i := range columns {
 		columns[i] = p.column(i, rows)
 	}
-	if shown := len(columns); p.room.Width > 0 {
+	if p.room.Width > 0 {
+		var shown int
 		if columns, shown = fit(columns, p.room.Width); shown < len(p.fields) {
 			footer += fmt.Sprintf(", %d columns (%d shown)", len(p.fields), shown)
 		}

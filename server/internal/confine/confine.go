@@ -127,14 +127,18 @@ func resolve(path string) (string, error) {
 		if _, err := os.Lstat(path); err == nil || errors.Is(err, fs.ErrPermission) {
 			return "", errors.New("it has a link or a folder that cannot be followed")
 		}
-		above, last := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+		above, last := filepath.Split(trimSeparators(path))
 		if last == ".." || last == "" || above == "" {
 			return "", err
 		}
 		// Without its slash, a link that dangles is seen by Lstat.
-		if path = strings.TrimRight(above, "/"+string(filepath.Separator)); len(path) <= len(filepath.VolumeName(above)) {
+		if path = trimSeparators(above); len(path) <= len(filepath.VolumeName(above)) {
 			path = above
 		}
 		missing = filepath.Join(last, missing)
 	}
+}
+
+func trimSeparators(path string) string {
+	return strings.TrimRightFunc(path, func(r rune) bool { return r == '/' || r == filepath.Separator })
 }
