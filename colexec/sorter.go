@@ -37,7 +37,7 @@ func (p *processor) sort(core plan.Sorter, out *pipe, filters []keyFilter) error
 	if core.Limit >= 0 {
 		filters = nil
 	}
-	sorter := sorting.NewSorter(sorting.Runtime(p.rt), p.CoreTypes, sortKeys(core.Ordering), core.Limit)
+	sorter := sorting.NewSorter(p.rt, p.CoreTypes, sortKeys(core.Ordering), core.Limit)
 	if core.Budget > 0 {
 		sorter.SpillPast(core.Budget)
 	}
@@ -46,7 +46,7 @@ func (p *processor) sort(core plan.Sorter, out *pipe, filters []keyFilter) error
 
 func (p *processor) window(core plan.Windower, out *pipe, filters []keyFilter) error {
 	types := p.Inputs[0].Types
-	w, err := window.New(sorting.Runtime(p.rt), types, core.Partition, core.Order, core.Calls)
+	w, err := window.New(p.rt, types, core.Partition, core.Order, core.Calls)
 	if err != nil {
 		return err
 	}

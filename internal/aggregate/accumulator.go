@@ -127,10 +127,7 @@ func SetInts(out *vector.Vector, t vector.Type, values []vector.Int128) {
 
 // wideInts returns each row of an integer-like vector in 128 bits.
 func wideInts(v *vector.Vector, scratch *[]vector.Int128) []vector.Int128 {
-	*scratch = resize(*scratch, v.Len)
+	*scratch = memory.Resize(*scratch, v.Len)
 	v.CopyTo(vector.AsBytes(*scratch), vector.LayoutInt128)
 	return *scratch
 }
-
-// resize returns scratch of length n, whose contents mean nothing.
-func resize[T any](scratch []T, n int) []T { return slices.Grow(scratch[:0], n)[:n] }

@@ -219,7 +219,7 @@ func replay(inner Accumulator, args int) finisher {
 		inner.Grow(g.count())
 		for lo, group := 0, 0; lo < len(g.rows); lo += vector.BatchSize {
 			rows := g.rows[lo:min(lo+vector.BatchSize, len(g.rows))]
-			ids = resize(ids, len(rows))
+			ids = memory.Resize(ids, len(rows))
 			for i := range ids {
 				for int(g.offsets[group+1]) <= lo+i {
 					group++

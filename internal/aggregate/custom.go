@@ -178,7 +178,7 @@ func (a *customStates[S]) Result(lo, hi int, out *vector.Vector) error {
 	if lo < hi && !slices.Contains(a.hasRows[lo:hi], false) {
 		return a.finish(out, a.states[lo:hi:hi])
 	}
-	a.filled, a.spread = a.filled[:0], resize(a.spread, hi-lo)
+	a.filled, a.spread = a.filled[:0], memory.Resize(a.spread, hi-lo)
 	for id := lo; id < hi; id++ {
 		if a.spread[id-lo] = 0; a.hasRows[id] {
 			a.spread[id-lo], a.filled = uint32(len(a.filled)), append(a.filled, a.states[id])

@@ -48,11 +48,11 @@ func (d *distinctSet) reset() {
 func (d *distinctSet) insert(ids []uint32, args []*vector.Vector, nullFree bool) []uint32 {
 	const spreadGroups = 0x9E3779B97F4A7C15
 	d.reserve(d.used + len(ids))
-	d.hashes, d.ahead, d.fresh = resize(d.hashes, len(ids)), resize(d.ahead, len(ids)), d.fresh[:0]
+	d.hashes, d.ahead, d.fresh = memory.Resize(d.hashes, len(ids)), memory.Resize(d.ahead, len(ids)), d.fresh[:0]
 	var texts []vector.Str
 	switch {
 	case d.byWord:
-		d.words = resize(d.words, len(ids))
+		d.words = memory.Resize(d.words, len(ids))
 		keys.OrderedWords(d.words, args[0], false)
 	case nullFree && len(args) == 1 && args[0].Layout == vector.LayoutString:
 		texts = vector.Flat[vector.Str](args[0])

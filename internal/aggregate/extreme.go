@@ -86,7 +86,7 @@ func (e *extreme) Merge(g *Groups, v *vector.Vector) error {
 	case vector.LayoutInt64:
 		keepLeast(e.least, g, vector.Values[int64](v), e.flip)
 	default:
-		e.words = resize(e.words, g.Len)
+		e.words = memory.Resize(e.words, g.Len)
 		keys.OrderedWords(e.words, v, true)
 		keepLeast(e.least, g, e.words, e.flip)
 	}
@@ -136,7 +136,7 @@ func (e *extreme) Result(lo, hi int, out *vector.Vector) error {
 	if e.general != nil {
 		return e.general.Result(lo, hi, out)
 	}
-	e.words = resize(e.words, hi-lo)
+	e.words = memory.Resize(e.words, hi-lo)
 	for i, word := range e.least[lo:hi] {
 		if e.words[i] = word ^ e.flip; !e.present.has(lo + i) {
 			e.words[i] = 0

@@ -125,7 +125,7 @@ func newBitwise(call plan.Aggregate, mem *memory.Account) Accumulator {
 		}
 	}
 	return newFold(call, mem, add, merge, func(out *vector.Vector, states []bitSet) {
-		wide = resize(wide, len(states))
+		wide = memory.Resize(wide, len(states))
 		for i, s := range states {
 			wide[i] = vector.Int128{Lo: (s.lo ^ invert) * s.seen, Hi: int64((s.hi ^ invert) * s.seen)}
 		}

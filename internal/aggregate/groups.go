@@ -57,7 +57,7 @@ func (g *Groups) few() bool { return g.Count*lanes <= min(laneSlots, g.Len) }
 func (g *Groups) lanes() []uint8 {
 	if !g.hasLanes {
 		ids := g.ids()
-		slots := resize(g.laneIDs, len(ids))
+		slots := memory.Resize(g.laneIDs, len(ids))
 		for i, id := range ids {
 			slots[i] = uint8(id)<<laneBits | uint8(i)&(lanes-1)
 		}
@@ -73,7 +73,7 @@ func (g *Groups) rowCounts() []int64 {
 		for _, slot := range g.lanes() {
 			slots[slot]++
 		}
-		g.rows, g.hasRows = resize(g.rows, g.Count), true
+		g.rows, g.hasRows = memory.Resize(g.rows, g.Count), true
 		clear(g.rows)
 		foldLanes(g.rows, &slots)
 	}
@@ -93,7 +93,7 @@ func (g *Groups) covers(from int) bool {
 		return false
 	}
 	if g.coveredFrom != from+1 {
-		marks := resize(g.marks, fresh+1)
+		marks := memory.Resize(g.marks, fresh+1)
 		clear(marks)
 		for _, id := range g.IDs {
 			// Older groups land in the spare mark. The arithmetic keeps a branch out of the loop.
@@ -178,7 +178,7 @@ func (f *nullFilter) apply(g *Groups, inputs, tested []*vector.Vector) (*Groups,
 			continue
 		}
 		if !masked {
-			f.mask, masked = resize(f.mask, vector.BitmapWords(g.Len)), true
+			f.mask, masked = memory.Resize(f.mask, vector.BitmapWords(g.Len)), true
 			vector.Bitmap(f.mask).SetAll()
 			f.mask[len(f.mask)-1] >>= -g.Len & 63
 		}
@@ -189,7 +189,7 @@ func (f *nullFilter) apply(g *Groups, inputs, tested []*vector.Vector) (*Groups,
 	if !masked {
 		return g, inputs
 	}
-	f.sel = resize(f.sel, 64*len(f.mask))
+	f.sel = memory.Resize(f.sel, 64*len(f.mask))
 	sel := f.sel[:asm.MaskToSel(f.sel, f.mask)]
 	if len(sel) == g.Len {
 		return g, inputs
@@ -199,7 +199,7 @@ func (f *nullFilter) apply(g *Groups, inputs, tested []*vector.Vector) (*Groups,
 	}
 	var ids []uint32
 	if g.IDs != nil {
-		f.ids = resize(f.ids, len(sel))
+		f.ids = memory.Resize(f.ids, len(sel))
 		asm.Gather(f.ids, g.IDs, sel)
 		ids = f.ids
 	}

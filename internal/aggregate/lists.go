@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
@@ -76,7 +77,7 @@ type tally struct {
 
 func (t *tally) count(g *grouped) {
 	g.sort(sorting.Key{Column: 0})
-	t.marks = resize(t.marks, len(g.rows))
+	t.marks = memory.Resize(t.marks, len(g.rows))
 	clear(t.marks)
 	t.changes.Mark(t.marks, g.view.Columns[0])
 	t.firsts, t.counts, t.offsets = t.firsts[:0], t.counts[:0], append(t.offsets[:0], 0)

@@ -131,7 +131,7 @@ func (p *picker) Update(g *Groups, inputs []*vector.Vector) error {
 	if len(p.touched) == 0 {
 		return nil
 	}
-	p.sel = resize(p.sel, len(p.touched))
+	p.sel = memory.Resize(p.sel, len(p.touched))
 	for i, id := range p.touched {
 		p.sel[i], p.rows[id] = p.rows[id]-base, base+uint32(i)
 	}
@@ -152,7 +152,7 @@ func (p *picker) choose(ids []uint32, base uint32) {
 			}
 		}
 	case p.byWord:
-		p.words = resize(p.words, len(ids))
+		p.words = memory.Resize(p.words, len(ids))
 		keys.OrderedWords(p.words, key, false)
 		for i, id := range ids {
 			if rank := p.words[i] ^ p.flip; rank < p.ranks[id] || rows[id] == 0 {

@@ -144,11 +144,23 @@ func relationOf(t *catalog.Table) binder.Relation {
 	if t.Provided != nil {
 		return binder.Relation{Table: t.Provided}
 	}
-	r := binder.Relation{Table: t, Defaults: make([]ast.Expr, len(t.Fields())), NotNull: make([]bool, len(t.Fields()))}
+	r := binder.Relation{Table: t, Defaults: make([]ast.Expr, len(t.Fields())), Notes: notesOf(t.Definition)}
 	for i, column := range t.Definition.Columns {
-		r.Defaults[i], r.NotNull[i] = column.Default, column.NotNull
+		r.Defaults[i] = column.Default
 	}
 	return r
+}
+
+func notesOf(d *catalog.Definition) func(int) binder.Notes {
+	return func(column int) binder.Notes {
+		notes := binder.Notes{NotNull: d.Columns[column].NotNull, Default: d.Columns[column].DefaultText}
+		for _, k := range d.Keys {
+			if slices.Contains(k.Columns, column) && (notes.Key == "" || k.Primary) {
+				notes.Key = keyKind(k)[:3]
+			}
+		}
+		return notes
+	}
 }
 
 // newName returns the full name of a table or view to be created.

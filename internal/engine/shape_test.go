@@ -27,3 +27,11 @@ func TestWritesAreDescribedWithTheColumnsOfTheirResults(t *testing.T) {
 		}
 	}
 }
+
+func TestDescribeIsTheSameAsASubquery(t *testing.T) {
+	s := openStore(t, "", 1)
+	s.gives("CREATE TABLE t (k INTEGER PRIMARY KEY, u INTEGER UNIQUE DEFAULT 7)", "")
+	for _, text := range []string{"DESCRIBE t", "FROM (DESCRIBE t)"} {
+		s.gives(text, "k INTEGER NO PRI NULL NULL u INTEGER YES UNI 7 NULL")
+	}
+}

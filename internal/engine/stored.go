@@ -149,7 +149,9 @@ func (x *execution) storedRelation(n ast.Name, v *binder.Version) (r binder.Rela
 		return r, true, err
 	}
 	if d, err := e.Table.Definition(); err == nil && v == nil {
-		r.NotNull = d.Required
+		r.Notes = func(column int) binder.Notes {
+			return binder.Notes{NotNull: column < len(d.Required) && d.Required[column]}
+		}
 	}
 	r.Table, err = e.Table.Scan(x.ctx, version)
 	return r, true, err

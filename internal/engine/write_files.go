@@ -132,7 +132,11 @@ func (x *execution) defineStored(s *ast.CreateTable) (d warehouse.Definition, q 
 	if err != nil {
 		return d, nil, err
 	}
-	d = warehouse.Definition{Fields: t.Fields(), Required: relationOf(t).NotNull, Branch: s.Branch, Properties: map[string]string{}}
+	required := make([]bool, len(t.Definition.Columns))
+	for i, column := range t.Definition.Columns {
+		required[i] = column.NotNull
+	}
+	d = warehouse.Definition{Fields: t.Fields(), Required: required, Branch: s.Branch, Properties: map[string]string{}}
 	for i := len(s.Columns); i < len(d.Fields); i++ {
 		if d.Fields[i].Name != q.Result[i].Name {
 			return d, nil, at(sqlerr.New(sqlerr.DuplicateColumn, "the query has two columns named %q; rename one with AS", q.Result[i].Name), s.Name)

@@ -2,8 +2,8 @@ package function
 
 import (
 	"bytes"
-	"slices"
 
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -110,8 +110,6 @@ func (c *state) constant(k int) *vector.Value {
 	return nil
 }
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // column returns argument k by rows. An int64 or Int128 serves any narrower integer, and a []byte a string;
 // other types must be those of the layout.
 func column[T any](c *state, k int) (values []T) {
@@ -120,12 +118,12 @@ func column[T any](c *state, k int) (values []T) {
 	case *[]int64:
 		*to = vector.Ints(v, &s.ints)
 	case *[]vector.Int128:
-		s.wide = resize(s.wide, v.Len)
+		s.wide = memory.Resize(s.wide, v.Len)
 		v.CopyTo(vector.AsBytes(s.wide), vector.LayoutInt128)
 		*to = s.wide
 	case *[][]byte:
 		views := vector.Flat[vector.Str](v)
-		s.bytes = resize(s.bytes, len(views))
+		s.bytes = memory.Resize(s.bytes, len(views))
 		for i := range views {
 			s.bytes[i] = views[i].Bytes()
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/suggest"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
@@ -243,7 +244,7 @@ func (p *part) lookUp(c *state) bool {
 		if t.credit += int64(c.n); t.unfit || hi-lo > min(t.credit, mostDays) || lo <= -infiniteDate || hi >= infiniteDate {
 			return false
 		}
-		t.first, t.values, t.credit = lo, resize(t.values, int(hi-lo)), 0
+		t.first, t.values, t.credit = lo, memory.Resize(t.values, int(hi-lo)), 0
 		for i := range t.values {
 			x := p.of(moment{days: lo + int64(i)})
 			if t.values[i] = int16(x); int64(t.values[i]) != x {

@@ -2,6 +2,7 @@ package function
 
 import (
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -176,7 +177,7 @@ func extending(element int, params ...vector.Type) overload {
 // concatenateLists copies the elements argument by argument, and then interleaves them by a selection.
 func concatenateLists(c *state) {
 	all := c.emptyBuilder(c.call.Type.Element())
-	next := resize(c.numbers, len(c.args))
+	next := memory.Resize(c.numbers, len(c.args))
 	c.numbers = next
 	for k, arg := range c.args {
 		next[k], c.picks = int64(all.Len()), c.picks[:0]

@@ -3,6 +3,7 @@ package function
 import (
 	"math/bits"
 
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
@@ -35,7 +36,7 @@ func levenshtein(c *state, a, b []byte) int64 {
 	if !c.allowsPairs(a, b) {
 		return 0
 	}
-	c.numbers = resize(c.numbers, len(b)+1)
+	c.numbers = memory.Resize(c.numbers, len(b)+1)
 	row := c.numbers
 	for j := range row {
 		row[j] = int64(j)
@@ -88,7 +89,7 @@ func jaro(c *state, a, b []byte) float64 {
 	if !c.allowsPairs(a, b) {
 		return 0
 	}
-	c.buf, c.other = c.buf[:0], resize(c.other, len(b)) // the matched bytes of a, and which of b are matched
+	c.buf, c.other = c.buf[:0], memory.Resize(c.other, len(b)) // the matched bytes of a, and which of b are matched
 	clear(c.other)
 	reach := max(max(len(a), len(b))/2-1, 0)
 	for i, char := range a {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -205,7 +206,7 @@ func translate(c *state, s, from, to []byte) vector.Str {
 }
 
 func reverse(c *state, s []byte) vector.Str {
-	b := resize(c.buf, len(s))
+	b := memory.Resize(c.buf, len(s))
 	for len(s) > 0 {
 		size := clusterSize(s)
 		copy(b[len(s)-size:], s[:size])

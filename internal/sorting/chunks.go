@@ -2,6 +2,7 @@ package sorting
 
 import (
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/vector"
 )
 
@@ -51,7 +52,7 @@ type collector struct {
 }
 
 // add copies b, and reports whether the worker should now spill its chunks.
-func (c *collector) add(rt *Runtime, types []vector.Type, b *vector.Batch, most int64) (spill bool) {
+func (c *collector) add(rt *work.Runtime, types []vector.Type, b *vector.Batch, most int64) (spill bool) {
 	if n := len(c.chunks); n == 0 || c.full > 0 && c.chunks[n-1].rows.Len()+b.Len > c.full {
 		rows := vector.NewBatchBuilder(types, rt.Memory)
 		rows.Expect(c.full)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/vector"
 )
 
@@ -25,32 +26,9 @@ type Key struct {
 	Order
 }
 
-// Runtime is what a query lends to an operator that sorts.
-type Runtime struct {
-	Memory             *memory.Account
-	Spill              *spill.Dir // nil: never spill
-	Workers, BatchSize int
-	ForceSpill         bool
-	Parallel           func(tasks int, run func(worker, task int) error) error
-	Canceled           func() error
-}
-
-// Poll returns the error that should stop the operator: cancellation, or the memory limit.
-func (rt *Runtime) Poll() error {
-	if err := rt.Canceled(); err != nil {
-		return err
-	}
-	return rt.Memory.Check(0)
-}
-
-// MorselRows is the size of a morsel that stays in the cache, and leaves each worker several of the total.
-func (rt *Runtime) MorselRows(total int) int {
-	return min(max(total/(4*rt.Workers), 4*rt.BatchSize), 24*rt.BatchSize)
-}
-
 // Sorter sorts the rows that several workers add.
 type Sorter struct {
-	rt      Runtime
+	rt      work.Runtime
 	types   []vector.Type
 	keys    []Key
 	limit   int
@@ -75,7 +53,7 @@ type sortWorker struct {
 }
 
 // NewSorter returns an empty sorter. Unless limit is negative, it emits only so many rows.
-func NewSorter(rt Runtime, types []vector.Type, keys []Key, limit int64) *Sorter {
+func NewSorter(rt work.Runtime, types []vector.Type, keys []Key, limit int64) *Sorter {
 	s := &Sorter{rt: rt, types: types, keys: keys, limit: math.MaxInt, most: math.MaxInt64, workers: make([]*sortWorker, rt.Workers)}
 	if limit >= 0 {
 		s.limit = int(limit)

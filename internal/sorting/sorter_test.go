@@ -10,6 +10,7 @@ import (
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/vector"
 )
 
@@ -117,7 +118,7 @@ func TestSorterIsAStableSort(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 0))
 			s, limit := newSample(r), []int{math.MaxInt, math.MaxInt, 0, 1, 20, 700}[r.IntN(6)]
-			rt := Runtime{
+			rt := work.Runtime{
 				Memory: memory.NewPool(0).NewAccount("sort"), Spill: spill.NewDir(t.TempDir(), 1<<40),
 				Workers: 2, BatchSize: []int{2, 7, 2048}[r.IntN(3)], ForceSpill: seed%3 == 0,
 				Canceled: func() error { return nil },

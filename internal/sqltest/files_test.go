@@ -28,6 +28,7 @@ var configs = []struct {
 	{"nodes_mirror", Config{Nodes: 3, Settings: []string{"join_distribution = 'mirror'"}}},
 	{"join_hash", Config{Settings: []string{"join_strategy = 'hash'"}}},
 	{"join_radix", Config{Settings: []string{"join_strategy = 'radix'"}}},
+	{"group_hash", Config{Settings: []string{"group_strategy = 'hash'"}}},
 	{"spill", Config{Settings: []string{"force_spill = true"}}},
 }
 

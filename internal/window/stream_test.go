@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
 )
@@ -22,8 +22,8 @@ func frameUpTo(unit plan.FrameUnit, end plan.BoundKind) plan.Frame {
 	return plan.Frame{Unit: unit, Start: plan.FrameBound{Kind: plan.UnboundedPreceding}, End: plan.FrameBound{Kind: end}}
 }
 
-func runtimeOf(t *testing.T, limit int64, batchSize int) sorting.Runtime {
-	rt := sorting.Runtime{
+func runtimeOf(t *testing.T, limit int64, batchSize int) work.Runtime {
+	rt := work.Runtime{
 		Memory: memory.NewPool(limit).NewAccount("window"), Spill: spill.NewDir(t.TempDir(), 0),
 		Workers: 2, BatchSize: batchSize, Parallel: inTurn, Canceled: func() error { return nil },
 	}
@@ -33,7 +33,7 @@ func runtimeOf(t *testing.T, limit int64, batchSize int) sorting.Runtime {
 }
 
 // run adds n records to a window that is ordered by colKey, visits its output, and reports whether it streamed.
-func run(t *testing.T, rt sorting.Runtime, partition []*plan.Expr, calls []plan.WindowCall, n int, row func(int) record, visit func(*vector.Batch)) bool {
+func run(t *testing.T, rt work.Runtime, partition []*plan.Expr, calls []plan.WindowCall, n int, row func(int) record, visit func(*vector.Batch)) bool {
 	w, err := New(rt, slices.Repeat([]vector.Type{vector.BigInt}, columns), partition, []plan.SortKey{{Expr: column(colKey)}}, calls)
 	must(t, err)
 	input := vector.NewBatch(columns)

@@ -16,13 +16,14 @@ import (
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
 )
 
 // Window evaluates calls that share their PARTITION BY and ORDER BY.
 type Window struct {
-	rt     sorting.Runtime
+	rt     work.Runtime
 	calls  []plan.WindowCall
 	inputs int
 	// A stored row is the input's columns, and then the value of every other expression but the calls' constants.
@@ -65,7 +66,7 @@ type worker struct {
 }
 
 // New returns a window without rows. It evaluates all expressions itself, over the input.
-func New(rt sorting.Runtime, input []vector.Type, partition []*plan.Expr, order []plan.SortKey, calls []plan.WindowCall) (*Window, error) {
+func New(rt work.Runtime, input []vector.Type, partition []*plan.Expr, order []plan.SortKey, calls []plan.WindowCall) (*Window, error) {
 	w := &Window{
 		rt: rt, calls: calls, inputs: len(input), columnOf: map[*plan.Expr]int{}, partitionKeys: len(partition),
 		seed: rand.Uint64(), workers: make([]*worker, rt.Workers), buckets: make(spill.Set, rt.Workers),
@@ -130,7 +131,7 @@ func (w *Window) Add(worker int, b *vector.Batch) (err error) {
 		return w.sorter.Add(worker, b)
 	}
 	if w.buckets[worker] == nil {
-		w.buckets[worker] = spill.NewPartitioned(w.types, spill.Policy{Memory: w.rt.Memory, Dir: w.rt.Spill, Always: w.rt.ForceSpill})
+		w.buckets[worker] = spill.NewPartitioned(w.types, w.rt.Policy())
 		own.hasher = keys.NewHasher(w.seed)
 	}
 	own.keyColumns = own.keyColumns[:0]

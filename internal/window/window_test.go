@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
 )
@@ -149,7 +149,7 @@ func evaluate(t *testing.T, rows []record, frame plan.Frame, partitioned bool, s
 		call.Distinct = reference.distinct
 		calls = append(calls, plan.WindowCall{Aggregate: call, Frame: frame, IgnoreNulls: Exists(reference.name)})
 	}
-	rt := sorting.Runtime{
+	rt := work.Runtime{
 		Memory: memory.NewPool(0).NewAccount("window"), Spill: spill.NewDir(t.TempDir(), 1<<40), ForceSpill: seed%4 == 0,
 		Workers: 3, BatchSize: []int{1, 7, 2048}[seed%3], Parallel: inTurn, Canceled: func() error { return nil },
 	}

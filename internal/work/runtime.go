@@ -61,3 +61,16 @@ func (rt Runtime) Pieces(n, size int, run func(worker, lo, hi int)) error {
 		return nil
 	})
 }
+
+// Poll returns the error that should stop the operator: cancellation, or the memory limit.
+func (rt Runtime) Poll() error {
+	if err := rt.Canceled(); err != nil {
+		return err
+	}
+	return rt.Memory.Check(0)
+}
+
+// MorselRows is the size of a morsel that stays in the cache, and leaves each worker several of the total.
+func (rt Runtime) MorselRows(total int) int {
+	return min(max(total/(4*rt.Workers), 4*rt.BatchSize), 24*rt.BatchSize)
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/braid/braid/asm"
 	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
 )
@@ -86,8 +87,6 @@ func (g *grid) isEmpty(r row) bool {
 	return true
 }
 
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func (g *grid) mark(mask []uint64, b byte) {
 	asm.MaskRange(mask, vector.AsSlice[int8](g.text), int8(b), int8(b))
 }
@@ -99,7 +98,7 @@ func (g *grid) split(text []byte) {
 	if g.regions = d.regions(g.regions, text); len(text) == 0 {
 		return
 	}
-	g.cuts, g.breaks, g.spare = resized(g.cuts, words), resized(g.breaks, words), resized(g.spare, words)
+	g.cuts, g.breaks, g.spare = memory.Resize(g.cuts, words), memory.Resize(g.breaks, words), memory.Resize(g.spare, words)
 	g.mark(g.cuts, d.Delimiter)
 	g.mark(g.breaks, '\n')
 	g.mark(g.spare, '\r')

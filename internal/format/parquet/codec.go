@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/andybalholm/brotli"
@@ -15,6 +14,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/sqlerr"
 )
 
@@ -180,7 +180,7 @@ func (z *compressor) compress(c codec, src []byte) ([]byte, error) {
 }
 
 func (z *compressor) room(n int) []byte {
-	z.out = resize(z.out, n)
+	z.out = memory.Resize(z.out, n)
 	return z.out
 }
 
@@ -190,6 +190,3 @@ func (z *compressor) stream(w io.WriteCloser, out *bytes.Buffer, src []byte) ([]
 	z.out = out.Bytes()
 	return z.out, err
 }
-
-// resize returns n elements of any content, in the memory of s if they fit.
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/vector"
 )
 
@@ -33,8 +34,8 @@ func (d *numbering) number(v *vector.Vector) bool {
 	if d.limit == 0 || v.Type.Kind == vector.KindBoolean {
 		return false
 	}
-	d.codes, d.firsts = resize(d.codes, v.Len), d.firsts[:0]
-	d.slots = resize(d.slots, 2<<bits.Len(uint(d.limit)))
+	d.codes, d.firsts = memory.Resize(d.codes, v.Len), d.firsts[:0]
+	d.slots = memory.Resize(d.slots, 2<<bits.Len(uint(d.limit)))
 	clear(d.slots)
 	switch {
 	case v.Layout.IsInt():
@@ -42,7 +43,7 @@ func (d *numbering) number(v *vector.Vector) bool {
 	case v.Layout == vector.LayoutFloat64: // by their bits, which keeps the sign of zero
 		return d.numberWords(vector.Values[int64](v))
 	case v.Layout == vector.LayoutFloat32:
-		d.words = resize(d.words, v.Len)
+		d.words = memory.Resize(d.words, v.Len)
 		asm.Convert(d.words, vector.Values[int32](v))
 		return d.numberWords(d.words)
 	case v.Layout == vector.LayoutString:
@@ -52,7 +53,7 @@ func (d *numbering) number(v *vector.Vector) bool {
 }
 
 func (d *numbering) numberWords(words []int64) bool {
-	d.wordEntries = resize(d.wordEntries, d.limit)
+	d.wordEntries = memory.Resize(d.wordEntries, d.limit)
 	slots, codes, entries, mask, seed := d.slots, d.codes, d.wordEntries, uint64(len(d.slots)-1), rand.Uint64()
 	for row, word := range words {
 		at := asm.MixOne(uint64(word), seed) >> 40 & mask
@@ -73,7 +74,7 @@ func (d *numbering) numberWords(words []int64) bool {
 }
 
 func (d *numbering) numberStrings(views []vector.Str) bool {
-	d.strEntries = resize(d.strEntries, d.limit)
+	d.strEntries = memory.Resize(d.strEntries, d.limit)
 	slots, codes, entries, mask := d.slots, d.codes, d.strEntries, uint64(len(d.slots)-1)
 	shortSeed, longSeed, bytes := rand.Uint64(), maphash.MakeSeed(), 0
 	for row := range views {

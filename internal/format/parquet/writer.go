@@ -143,9 +143,6 @@ func (w *FileWriter) Rows() int64 { return w.rows + int64(w.pending.Len()) }
 // Size is the number of bytes of the row groups that have ended.
 func (w *FileWriter) Size() int64 { return w.size }
 
-// Held is the memory that Flush would free, in bytes.
-func (w *FileWriter) Held() int { return w.pending.Size() }
-
 func (w *FileWriter) writePending() error {
 	if w.pending.Len() == 0 {
 		return nil

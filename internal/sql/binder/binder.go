@@ -46,9 +46,16 @@ type Relation struct {
 	Table       logical.Table
 	View        *ast.Query
 	ViewColumns []string
-	ViewCatalog Catalog    // resolves the names inside View; nil for the statement's own catalog
-	Defaults    []ast.Expr // per field, or nil
-	NotNull     []bool     // per field, or nil; only DESCRIBE reads it
+	ViewCatalog Catalog               // resolves the names inside View; nil for the statement's own catalog
+	Defaults    []ast.Expr            // per field, or nil
+	Notes       func(field int) Notes // or nil
+}
+
+// Notes is what DESCRIBE shows of a table's column, besides its name and type.
+type Notes struct {
+	NotNull bool
+	Key     string // PRI, UNI or empty
+	Default string // as it was written, or empty
 }
 
 // Version is AT BRANCH, TAG, SNAPSHOT or TIMESTAMP. Kind is in lower case.

@@ -23,17 +23,26 @@ func (b *binder) describe(d *ast.Describe, outer *scope) relation {
 		node.Columns = append(node.Columns, b.ids.New(name, vector.Varchar))
 	}
 	for i, c := range subject.columns {
-		none := null(vector.Varchar)
-		nullable, fallback := text("YES"), none
-		if i < len(table.NotNull) && table.NotNull[i] {
-			nullable = text("NO")
+		var notes Notes
+		if table.Notes != nil {
+			notes = table.Notes(i)
 		}
-		if i < len(table.Defaults) && table.Defaults[i] != nil {
-			fallback = text(ast.Format(table.Defaults[i]))
+		nullable := "YES"
+		if notes.NotNull {
+			nullable = "NO"
 		}
-		node.Rows = append(node.Rows, []*plan.Expr{text(c.Name), text(c.Type.String()), nullable, none, fallback, none})
+		node.Rows = append(node.Rows, []*plan.Expr{
+			text(c.Name), text(c.Type.String()), text(nullable), textOrNull(notes.Key), textOrNull(notes.Default), null(vector.Varchar),
+		})
 	}
 	return relation{node, node.Columns}
+}
+
+func textOrNull(s string) *plan.Expr {
+	if s == "" {
+		return null(vector.Varchar)
+	}
+	return text(s)
 }
 
 func quoted(s string) string { return ast.Format(&ast.Literal{Kind: ast.String, Text: s}) }
