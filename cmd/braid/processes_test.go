@@ -120,7 +120,7 @@ func (p *process) ask(sql string) (cell string, err error) {
 func (p *process) expect(sql, want string) {
 	p.t.Helper()
 	if got, err := p.ask(sql); got != want || err != nil {
-		p.t.Fatalf("%s: got %q and %w, want %q", sql, got, err, want)
+		p.t.Fatalf("%s: got %q and %v, want %q", sql, got, err, want)
 	}
 }
 
@@ -139,7 +139,7 @@ func (p *process) await(sql, want string) {
 	p.t.Helper()
 	p.until(func() error {
 		if got, err := p.ask(sql); got != want || err != nil {
-			return fmt.Errorf("%s: got %q and %v, want %q", sql, got, err, want)
+			return fmt.Errorf("%s: got %q and %w, want %q", sql, got, err, want)
 		}
 		return nil
 	})

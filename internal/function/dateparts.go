@@ -58,7 +58,7 @@ var parts = []part{
 	yearsPart("year", "years y yr yrs", "The year.", 1, moment.year),
 	yearsPart("decade", "decades dec decs", "The year divided by ten.", 10, func(m moment) int64 { return m.year() / 10 }),
 	yearsPart("century", "centuries cent", "The century.", 100, ordinal(100)),
-	yearsPart("millennium", "millennia millenniums millenium mil mils", "The millennium.", 1000, ordinal(1000)),
+	yearsPart("millennium", "millennia millenniums millenium mil mils", "The millennium.", 1000, ordinal(1000)), //nolint:misspell // DuckDB takes it
 	{functions: "month", aliases: "months mon mons", summary: "The month, from 1.", of: moment.month, months: 1,
 		ofPeriod: func(p vector.Period) int64 { return int64(p.Months % 12) }},
 	{functions: "quarter", aliases: "quarters", summary: "The quarter, from 1.", months: 3,
