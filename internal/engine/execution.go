@@ -28,6 +28,7 @@ type execution struct {
 
 	explanation  *explanation // nil unless the statement is under EXPLAIN
 	listingView  bool         // it binds a view only to list its columns
+	describing   bool         // it is a DESCRIBE of a name, which opens no file of a warehouse table
 	wroteStored  bool         // it has inserted into a warehouse table
 	readsResults bool         // its own result is then not stored
 

@@ -44,6 +44,8 @@ func (x *execution) bind(tree *ast.Query) (*logical.Query, error) {
 	} else if table != nil {
 		return scanOf(table), nil
 	}
+	describe, isDescribe := tree.Body.(*ast.Describe)
+	x.describing = isDescribe && describe.Table != nil && isBare(tree)
 	return x.binder.Query(tree)
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -34,4 +35,15 @@ func TestDescribeIsTheSameAsASubquery(t *testing.T) {
 	for _, text := range []string{"DESCRIBE t", "FROM (DESCRIBE t)"} {
 		s.gives(text, "k INTEGER NO PRI NULL NULL u INTEGER YES UNI 7 NULL")
 	}
+}
+
+func TestDescribeOpensNoDataFile(t *testing.T) {
+	folder := t.TempDir()
+	s := openStore(t, folder, 1)
+	s.gives("CREATE TABLE t (k INTEGER NOT NULL); INSERT INTO t VALUES (1)", "1")
+	files, _ := filepath.Glob(filepath.Join(folder, "main", "t", "*.parquet"))
+	if len(files) != 1 || os.Remove(files[0]) != nil {
+		t.Fatalf("cannot remove the table's one file among %q", files)
+	}
+	s.gives("DESCRIBE t", "k INTEGER NO NULL NULL NULL")
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/braid/braid/vector"
 )
 
+func isBare(q *ast.Query) bool {
+	return q.With == nil && q.OrderBy == nil && q.Limit == nil && q.Skip == nil
+}
+
 // introspect returns the rows of a bare SHOW, and nil for any other query.
 func (x *execution) introspect(q *ast.Query) (logical.Table, error) {
-	if q.With != nil || q.OrderBy != nil || q.Limit != nil || q.Skip != nil {
-		return nil, nil
-	}
 	body, isShow := q.Body.(*ast.Show)
-	if !isShow {
+	if !isShow || !isBare(q) {
 		return nil, nil
 	}
 	table, err := x.show(body)

@@ -149,9 +149,11 @@ func (x *execution) storedRelation(n ast.Name, v *binder.Version) (r binder.Rela
 		return r, true, err
 	}
 	if d, err := e.Table.Definition(); err == nil && v == nil {
-		r.Notes = func(column int) binder.Notes {
-			return binder.Notes{NotNull: column < len(d.Required) && d.Required[column]}
+		columns := memoryDefinition(d)
+		if x.describing {
+			return relationOf(catalog.NewTable(n.Name, columns)), true, nil
 		}
+		r.Notes = notesOf(columns)
 	}
 	r.Table, err = e.Table.Scan(x.ctx, version)
 	return r, true, err
