@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/asm"
-	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
 	"github.com/braid/braid/vector"
 )
@@ -102,7 +102,7 @@ func (l *groupLane) each(s *stretch, own bool, visit func(*vector.Batch) error) 
 		}
 		err = inSlices(chunk, view, l.rt.BatchSize, func(b *vector.Batch) error {
 			words := vector.BitmapWords(b.Len)
-			l.mask, l.sel = keys.Resize(l.mask, words), keys.Resize(l.sel, 64*words)
+			l.mask, l.sel = memory.Resize(l.mask, words), memory.Resize(l.sel, 64*words)
 			if clear(l.mask); s.own.Known && s.own.Min <= s.own.Max {
 				asm.MaskRange(l.mask, vector.Ints(b.Columns[0], &l.ints), s.own.Min, s.own.Max)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/grouping"
 	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
@@ -132,7 +133,7 @@ func (l *groupLane) find(b *vector.Batch) {
 
 // oneGroupEach is find without the table: each row is a group, and its keys go to l.out.
 func (l *groupLane) oneGroupEach(b *vector.Batch) {
-	l.ids, l.out.Len = keys.Resize(l.ids, b.Len), b.Len
+	l.ids, l.out.Len = memory.Resize(l.ids, b.Len), b.Len
 	asm.Iota(l.ids, 0)
 	l.groups.Set(l.ids, b.Len, b.Len)
 	for i := range l.keyTypes {
@@ -183,7 +184,7 @@ func (f *filteredCall) update(acc aggregate.Accumulator, groups *aggregate.Group
 		f.view.Select(b, sel)
 		var ids []uint32
 		if groups.IDs != nil {
-			f.ids = keys.Resize(f.ids, len(sel))
+			f.ids = memory.Resize(f.ids, len(sel))
 			ids = f.ids
 			asm.Gather(ids, groups.IDs, sel)
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/braid/braid/asm"
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/joinfilter"
-	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -179,7 +179,7 @@ func (s *scanner) keep(sel []uint32, room *[]uint32) {
 		s.rows = sel
 		return
 	}
-	*room = keys.Resize(*room, len(sel))
+	*room = memory.Resize(*room, len(sel))
 	asm.Gather(*room, s.rows, sel)
 	s.rows = *room
 }

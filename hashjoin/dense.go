@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/braid/braid/asm"
-	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/vector"
@@ -44,7 +43,7 @@ func eachKey(rt work.Runtime, key *vector.Vector, visit func(rows []uint32, offs
 		s := &workers[worker]
 		for ; lo < end; lo += vector.BatchSize {
 			s.view.Slice(key, lo, min(lo+vector.BatchSize, end))
-			s.rows, s.offsets = keys.Resize(s.rows, s.view.Len), keys.Resize(s.offsets, s.view.Len)
+			s.rows, s.offsets = memory.Resize(s.rows, s.view.Len), memory.Resize(s.offsets, s.view.Len)
 			s.view.CopyTo(vector.AsBytes(s.offsets), vector.LayoutInt64)
 			asm.MulAdd(s.offsets, s.offsets, 1, -key.Bounds.Min)
 			asm.Iota(s.rows, uint32(lo))

@@ -2,7 +2,7 @@ package hashjoin
 
 import (
 	"github.com/braid/braid/asm"
-	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
 )
@@ -93,7 +93,7 @@ func (p *prober) markUnknowns() {
 
 func (p *prober) rowsInState(state uint8) []uint32 {
 	words := vector.BitmapWords(len(p.states))
-	p.mask, p.sel = keys.Resize(p.mask, words), keys.Resize(p.sel, 64*words)
+	p.mask, p.sel = memory.Resize(p.mask, words), memory.Resize(p.sel, 64*words)
 	asm.MaskRange(p.mask, vector.AsSlice[int8](p.states), int8(state), int8(state))
 	return p.sel[:asm.MaskToSel(p.sel, p.mask)]
 }
@@ -103,7 +103,7 @@ func (p *prober) probeSingle(hits, refs []uint32) error {
 	if p.table.rows.Len == 0 {
 		return p.conclude()
 	}
-	p.partners = keys.Resize(p.partners, p.in.Len)
+	p.partners = memory.Resize(p.partners, p.in.Len)
 	clear(p.partners)
 	err := p.pair(hits, refs, func(probeRows, buildRows []uint32) error {
 		for i, row := range probeRows {
@@ -134,7 +134,7 @@ func (p *prober) probeSingle(hits, refs []uint32) error {
 // emitBuildRows emits those of the build rows lo to hi that the kind of join wants. Lo is a multiple of 64.
 func (p *prober) emitBuildRows(lo, hi int) error {
 	words := vector.BitmapWords(hi - lo)
-	p.mask, p.sel = append(p.mask[:0], p.table.matched[lo>>6:][:words]...), keys.Resize(p.sel, 64*words)
+	p.mask, p.sel = append(p.mask[:0], p.table.matched[lo>>6:][:words]...), memory.Resize(p.sel, 64*words)
 	if p.spec.Kind != plan.RightSemiJoin {
 		for w := range p.mask {
 			p.mask[w] = ^p.mask[w]

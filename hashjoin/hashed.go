@@ -7,7 +7,6 @@ import (
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/braid/braid/asm"
-	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/vector"
 )
@@ -106,7 +105,7 @@ func partitionEntries(t *table, all entries, radixBits int) ([][]uint32, error) 
 		if s.coder == nil {
 			s.coder = newCoder(&t.code)
 		}
-		s.hashes, s.rows = keys.Resize(s.hashes, end-first), keys.Resize(s.rows, end-first)
+		s.hashes, s.rows = memory.Resize(s.hashes, end-first), memory.Resize(s.rows, end-first)
 		n := 0
 		for lo := first; lo < end; lo += vector.BatchSize {
 			s.coder.load(t.keys, lo, min(lo+vector.BatchSize, end))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/braid/braid/asm"
 	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/vector"
 )
 
@@ -82,7 +83,7 @@ func (c *coder) load(columns []*vector.Vector, lo, hi int) {
 
 func (c *coder) mutableLive() vector.Bitmap {
 	if c.live == nil {
-		c.liveMemory = keys.Resize(c.liveMemory, vector.BitmapWords(c.keys.Len))
+		c.liveMemory = memory.Resize(c.liveMemory, vector.BitmapWords(c.keys.Len))
 		c.live = c.liveMemory
 		c.live.SetAll()
 	}
@@ -104,7 +105,7 @@ func (c *coder) hashes() []uint64 {
 	if c.packed == nil {
 		return c.hasher.Hash(c.keys.Columns, c.keys.Len)
 	}
-	c.words = keys.Resize(c.words, c.keys.Len)
+	c.words = memory.Resize(c.words, c.keys.Len)
 	words := c.words
 	clear(words)
 	for k, field := range c.packed {

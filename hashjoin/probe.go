@@ -5,6 +5,7 @@ import (
 
 	"github.com/braid/braid/asm"
 	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -61,7 +62,7 @@ func (p *prober) probe(b *vector.Batch) error {
 		return p.emitProbeRows(hits)
 	}
 	if !kind.NeedsMatch() || kind == plan.SemiJoin {
-		p.ownStates = keys.Resize(p.ownStates, b.Len)
+		p.ownStates = memory.Resize(p.ownStates, b.Len)
 		p.states = p.ownStates
 		clear(p.states)
 	}
@@ -85,7 +86,7 @@ func (p *prober) probePart(b *vector.Batch, states []uint8) error {
 // lookup returns the rows whose key's code is in the index, and their references.
 func (p *prober) lookup() (hits, refs []uint32) {
 	t, words := p.table, vector.BitmapWords(p.in.Len)
-	p.hits, p.refs, p.mask = keys.Resize(p.hits, 64*words), keys.Resize(p.refs, 64*words), keys.Resize(p.mask, words)
+	p.hits, p.refs, p.mask = memory.Resize(p.hits, 64*words), memory.Resize(p.refs, 64*words), memory.Resize(p.mask, words)
 	p.columns = pick(p.columns, p.in, p.spec.Probe.Keys)
 	for _, key := range p.columns {
 		if key.Layout.IsInt() {
@@ -116,7 +117,7 @@ func (p *prober) pair(hits, refs []uint32, accept func(probeRows, buildRows []ui
 	}
 	size := t.rt.BatchSize
 	const shortRun = 8
-	p.probeRows, p.buildRows = keys.Resize(p.probeRows, size+shortRun), keys.Resize(p.buildRows, size+shortRun)
+	p.probeRows, p.buildRows = memory.Resize(p.probeRows, size+shortRun), memory.Resize(p.buildRows, size+shortRun)
 	probeRows, buildRows, n := p.probeRows, p.buildRows, 0
 	oneIsEnough := !p.spec.emitsPairs() && !p.spec.tracksBuild()
 	// Without further conditions, the rows of a run are all marked at once.
@@ -162,7 +163,7 @@ func (p *prober) prefetchRuns(refs []uint32) {
 	if 4*len(runs) <= cacheBytes {
 		return
 	}
-	p.sel = keys.Resize(p.sel, len(refs))
+	p.sel = memory.Resize(p.sel, len(refs))
 	for i, ref := range refs {
 		p.sel[i] = ref &^ runFlag >> 1 & uint32(int32(ref)>>31)
 	}
@@ -175,7 +176,7 @@ func (p *prober) check(probeRows, buildRows []uint32, accept func(probeRows, bui
 	if len(probeRows) > 0 && !t.code.exact {
 		same := p.matcher.Equal(p.columns, probeRows, t.keys, buildRows)
 		if same.Count(len(probeRows)) < len(probeRows) {
-			p.sel = keys.Resize(p.sel, 64*len(same))
+			p.sel = memory.Resize(p.sel, 64*len(same))
 			probeRows, buildRows = keepPairs(probeRows, buildRows, p.sel[:asm.MaskToSel(p.sel, same)])
 		}
 	}

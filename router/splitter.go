@@ -5,6 +5,7 @@ import (
 
 	"github.com/braid/braid/asm"
 	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
 )
@@ -55,7 +56,7 @@ func (s *Splitter) splitByHash(b *vector.Batch) {
 	for _, c := range s.output.Columns {
 		s.columns = append(s.columns, b.Columns[c])
 	}
-	s.targets = keys.Resize(s.targets, b.Len)
+	s.targets = memory.Resize(s.targets, b.Len)
 	hashes := s.hasher.Hash(s.columns, b.Len)
 	asm.Partition(s.targets, hashes, uint32(len(s.rows)))
 
@@ -63,10 +64,10 @@ func (s *Splitter) splitByHash(b *vector.Batch) {
 	if s.hot != nil {
 		s.splitHot(hashes)
 	} else if len(s.rows) <= fewOutputs {
-		s.mask = keys.Resize(s.mask, vector.BitmapWords(b.Len))
+		s.mask = memory.Resize(s.mask, vector.BitmapWords(b.Len))
 		for output, rows := range s.rows {
 			asm.MaskRange(s.mask, vector.AsSlice[int32](vector.AsBytes(s.targets)), int32(output), int32(output))
-			rows = keys.Resize(rows, 64*len(s.mask))
+			rows = memory.Resize(rows, 64*len(s.mask))
 			s.rows[output] = rows[:asm.MaskToSel(rows, s.mask)]
 		}
 	} else {

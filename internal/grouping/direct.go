@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/braid/braid/asm"
-	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/vector"
 )
@@ -98,7 +97,7 @@ func (t *Table) findDirect(in *vector.Batch) bool {
 	codes := d.encode(in)
 	asm.Gather(t.ids, d.ids, codes)
 	words := vector.BitmapWords(in.Len)
-	d.mask, d.missing = keys.Resize(d.mask, words), keys.Resize(d.missing, 64*words)
+	d.mask, d.missing = memory.Resize(d.mask, words), memory.Resize(d.missing, 64*words)
 	asm.MaskRange(d.mask, vector.AsSlice[int32](vector.AsBytes(t.ids)), -1, -1)
 	if missing := d.missing[:asm.MaskToSel(d.missing, d.mask)]; len(missing) > 0 {
 		t.addMissing(in, codes, missing)
@@ -124,7 +123,7 @@ func (t *Table) addMissing(in *vector.Batch, codes, missing []uint32) {
 		return
 	}
 	t.view.Select(in, missing)
-	d.resolved = keys.Resize(d.resolved, n)
+	d.resolved = memory.Resize(d.resolved, n)
 	t.findHashed(t.view, d.resolved)
 	for i, row := range missing {
 		ids[codes[row]] = d.resolved[i]
@@ -184,7 +183,7 @@ func (t *Table) layOut() bool {
 
 // encode returns each row's place in the array.
 func (d *direct) encode(in *vector.Batch) []uint32 {
-	d.codes, d.column = keys.Resize(d.codes, in.Len), keys.Resize(d.column, in.Len)
+	d.codes, d.column = memory.Resize(d.codes, in.Len), memory.Resize(d.column, in.Len)
 	for i, v := range in.Columns {
 		dom, into := d.domains[i], d.column
 		if i == 0 {

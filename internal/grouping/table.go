@@ -73,7 +73,7 @@ func (t *Table) Expect(groups int) {
 
 // Find returns the group of each row, after adding those that are new. The result lives until the next call.
 func (t *Table) Find(in *vector.Batch) []uint32 {
-	t.ids = keys.Resize(t.ids, in.Len)
+	t.ids = memory.Resize(t.ids, in.Len)
 	if in.Len > 0 && !t.findDirect(in) {
 		t.findHashed(in, t.ids)
 	}
@@ -133,8 +133,8 @@ func (t *Table) findHashed(in *vector.Batch, ids []uint32) {
 		}
 	}
 	hashes := t.hasher.Hash(in.Columns, n)
-	t.positions, t.rows = keys.Resize(t.positions, n), keys.Resize(t.rows, n)
-	t.fresh, t.found, t.candidates = keys.Resize(t.fresh, n), keys.Resize(t.found, n), keys.Resize(t.candidates, n)
+	t.positions, t.rows = memory.Resize(t.positions, n), memory.Resize(t.rows, n)
+	t.fresh, t.found, t.candidates = memory.Resize(t.fresh, n), memory.Resize(t.found, n), memory.Resize(t.candidates, n)
 	positions, shift := t.positions[:len(hashes)], t.shift()
 	for row, hash := range hashes {
 		positions[row] = uint32(hash >> shift)

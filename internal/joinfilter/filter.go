@@ -5,6 +5,7 @@ package joinfilter
 import (
 	"github.com/braid/braid/asm"
 	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/vector"
 )
@@ -85,7 +86,7 @@ func (t *Tester) Resting() bool {
 // Select writes the rows of v that may have a partner to *sel, and returns them. It may densify v.
 func (t *Tester) Select(v *vector.Vector, sel *[]uint32) []uint32 {
 	words := vector.BitmapWords(v.Len)
-	t.mask, *sel = keys.Resize(t.mask, words), keys.Resize(*sel, 64*words)
+	t.mask, *sel = memory.Resize(t.mask, words), memory.Resize(*sel, 64*words)
 	t.test(t.mask, t.filter, v)
 	n := asm.MaskToSel(*sel, t.mask)
 
@@ -105,7 +106,7 @@ func (t *Tester) test(mask []uint64, f *Filter, v *vector.Vector) {
 	switch {
 	case f.Any != nil:
 		clear(mask)
-		t.other = keys.Resize(t.other, len(mask))
+		t.other = memory.Resize(t.other, len(mask))
 		for _, part := range f.Any {
 			other := t.other
 			if part.Any != nil {

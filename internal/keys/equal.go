@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/vector"
 )
 
@@ -19,7 +20,7 @@ type Matcher struct {
 // aRows means row i. Bits past n are zero, and the result lives until the next call.
 func (m *Matcher) Equal(a []*vector.Vector, aRows []uint32, b []*vector.Vector, bRows []uint32) vector.Bitmap {
 	n := len(bRows)
-	m.same, m.column = Resize(m.same, vector.BitmapWords(n)), Resize(m.column, vector.BitmapWords(n))
+	m.same, m.column = memory.Resize(m.same, vector.BitmapWords(n)), memory.Resize(m.column, vector.BitmapWords(n))
 	m.same.SetAll()
 	for key := range a {
 		if m.a.Ref(a[key]); aRows != nil {

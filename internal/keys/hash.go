@@ -8,9 +8,9 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/vector"
 )
 
@@ -33,12 +33,9 @@ func NewHasher(seed uint64) *Hasher { return &Hasher{seed: seed} }
 // by the hash of the keys before it.
 func NewRoutingHasher(seed uint64) *Hasher { return &Hasher{seed: seed, routing: true} }
 
-// Resize returns s with length n. Its contents are arbitrary.
-func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // Hash returns a hash for each row, which lives until the next call. It leaves the columns as they are.
 func (h *Hasher) Hash(columns []*vector.Vector, rows int) []uint64 {
-	h.hashes = Resize(h.hashes, rows)
+	h.hashes = memory.Resize(h.hashes, rows)
 	hashes := h.hashes
 	if len(columns) == 0 {
 		clear(hashes)
@@ -66,11 +63,11 @@ func (h *Hasher) wordsOf(v *vector.Vector) []uint64 {
 	if v.Layout.IsInt() && v.Valid == nil {
 		return vector.AsSlice[uint64](vector.AsBytes(vector.Ints(v, &h.ints)))
 	}
-	h.words = Resize(h.words, v.Len)
+	h.words = memory.Resize(h.words, v.Len)
 	if v.Sel != nil && v.Dictionary != 0 && (v.Dictionary == h.dictionary || v.Stored <= v.Len) {
 		if v.Dictionary != h.dictionary {
 			h.view.RefStored(v)
-			h.entries, h.dictionary = Resize(h.entries, v.Stored), v.Dictionary
+			h.entries, h.dictionary = memory.Resize(h.entries, v.Stored), v.Dictionary
 			h.reduce(h.entries, &h.view)
 		}
 		asm.Gather(h.words, h.entries, v.Sel)
