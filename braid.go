@@ -48,10 +48,7 @@ type DB struct {
 
 // Open starts a database that has only the tables of its warehouse.
 func Open(o Options) (*DB, error) {
-	e, err := engine.Open(engine.Options{
-		Threads: o.Threads, Nodes: o.Nodes, MemoryLimit: o.MemoryLimit, TempDir: o.TempDir, Access: o.Access,
-		Warehouse: o.Warehouse, Catalog: o.Catalog, CatalogToken: o.CatalogToken, CatalogCredential: o.CatalogCredential,
-	})
+	e, err := engine.Open(engine.Options(o))
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package braid
 import (
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/function"
+	columns "github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/vector"
 )
 
@@ -16,17 +17,28 @@ type Scalar struct {
 	Volatile bool
 	// SeesNulls also hands over the rows with a NULL argument. Otherwise their result is NULL.
 	SeesNulls bool
-	// Eval sets the out.Len rows of out, which start as zeros, or as NULLs of a nested type. Read and write the
-	// values with vector.Values, make strings with out.Heap, NULLs with out.SetNull, and nested values
-	// with out.SetValues. The arguments are flat, must not be changed, and live until Eval returns.
+	// Eval sets the out.Len rows of out, which start as zeros, or as NULLs of a nested type.
+	// The arguments must not be changed, and live until Eval returns.
 	Eval func(out *vector.Vector, args []*vector.Vector) error
 }
 
 // RegisterScalar adds a function for all sessions, under a name that no other function has.
 func (db *DB) RegisterScalar(f Scalar) error {
-	return db.engine.RegisterScalar(&function.Custom{
-		Prototype: function.Prototype{Name: f.Name, Args: f.Args, Result: f.Result}, Volatile: f.Volatile, SeesNulls: f.SeesNulls, Eval: f.Eval,
-	})
+	custom := &function.Custom{Prototype: function.Prototype{Name: f.Name, Args: f.Args, Result: f.Result}, Volatile: f.Volatile, SeesNulls: f.SeesNulls}
+	if f.Eval != nil {
+		custom.Eval = func(out *columns.Vector, args []*columns.Vector) error { return f.Eval(lend(out), lendAll(args)) }
+	}
+	return db.engine.RegisterScalar(custom)
+}
+
+func lend(v *columns.Vector) *vector.Vector { return (*vector.Vector)(columns.Lend(v)) }
+
+func lendAll(vectors []*columns.Vector) []*vector.Vector {
+	lent := make([]*vector.Vector, len(vectors))
+	for i, v := range vectors {
+		lent[i] = lend(v)
+	}
+	return lent
 }
 
 // Aggregate is an aggregate function in Go, which keeps an S for each group, starting from the zero S. Like sum, it
@@ -50,8 +62,14 @@ type Aggregate[S any] struct {
 
 // RegisterAggregate adds a function for all sessions, under a name that no other function has.
 func RegisterAggregate[S any](db *DB, f Aggregate[S]) error {
-	custom, err := aggregate.NewCustom(function.Prototype{Name: f.Name, Args: f.Args, Result: f.Result},
-		aggregate.CustomSteps[S]{Update: f.Update, Merge: f.Merge, Finish: f.Finish, Encode: f.Encode, Decode: f.Decode})
+	steps := aggregate.CustomSteps[S]{Merge: f.Merge, Encode: f.Encode, Decode: f.Decode}
+	if f.Update != nil && f.Finish != nil {
+		steps.Update = func(states []S, groups []uint32, args []*columns.Vector) error {
+			return f.Update(states, groups, lendAll(args))
+		}
+		steps.Finish = func(out *columns.Vector, states []S) error { return f.Finish(lend(out), states) }
+	}
+	custom, err := aggregate.NewCustom(function.Prototype{Name: f.Name, Args: f.Args, Result: f.Result}, steps)
 	if err != nil {
 		return err
 	}

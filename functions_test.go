@@ -80,8 +80,8 @@ func TestAggregateWithEncodedState(t *testing.T) {
 	glue := braid.Aggregate[string]{
 		Name: "glue", Args: []vector.Type{vector.Varchar}, Result: vector.Varchar,
 		Update: func(states []string, groups []uint32, args []*vector.Vector) error {
-			for i, s := range vector.Values[vector.Str](args[0]) {
-				states[groups[i]] += s.String()
+			for i, group := range groups {
+				states[group] += args[0].Text(i)
 			}
 			return nil
 		},
@@ -91,7 +91,7 @@ func TestAggregateWithEncodedState(t *testing.T) {
 		},
 		Finish: func(out *vector.Vector, states []string) error {
 			for i, s := range states {
-				vector.Values[vector.Str](out)[i] = out.Heap.CopyString(s)
+				out.SetText(i, s)
 			}
 			return nil
 		},

@@ -14,10 +14,10 @@ const module = "github.com/braid/braid"
 
 // layers is the order of a query's stages. A package imports only packages of its own entry or of earlier ones.
 var layers = strings.Fields(`
-	sqlerr internal/foreign internal/suggest internal/memory asm vector internal/wire plan internal/monitor
+	sqlerr internal/foreign internal/suggest internal/memory internal/asm asm internal/vector vector internal/wire plan internal/monitor
 	internal/spill internal/work internal/keys internal/joinfilter internal/grouping
 	internal/calendar internal/cast internal/govalue internal/output internal/function internal/expr
-	internal/sorting internal/aggregate internal/window router hashjoin colexec flow
+	internal/sorting internal/aggregate internal/window internal/router router internal/hashjoin hashjoin internal/colexec internal/flow
 	internal/sql/lexer internal/sql/ast internal/sql/parser internal/sql/logical internal/sql/binder
 	internal/storage internal/format internal/provider internal/catalog internal/cluster internal/warehouse
 	internal/sql/optimizer internal/sql/lower internal/engine internal/substrait internal/client

@@ -8,6 +8,7 @@ import (
 
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/provider"
+	columns "github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 	"github.com/braid/braid/vector"
@@ -75,7 +76,7 @@ func (db *DB) RegisterStorage(name string, storage Storage) error {
 		return sqlerr.New(sqlerr.InvalidParameter, "the storage %q is nil", name)
 	}
 	return db.engine.RegisterStorage(name, func(ctx context.Context, table string, fields []vector.Field, options map[string]vector.Value) (provider.Code, error) {
-		p, err := storage(ctx, table, vector.ArrowSchema(fields), options)
+		p, err := storage(ctx, table, columns.ArrowSchema(fields), options)
 		if err != nil {
 			return provider.Code{}, err
 		}
@@ -87,8 +88,8 @@ func codeOf(p Provider) provider.Code {
 	if p == nil {
 		return provider.Code{}
 	}
-	code := provider.Code{Schema: p.Schema(), Splits: func(ctx context.Context, columns []int, filter *plan.Expr, limit int64) ([]Split, error) {
-		return p.Splits(ctx, Scan{columns, filter, limit})
+	code := provider.Code{Schema: p.Schema(), Splits: func(ctx context.Context, wanted []int, filter *plan.Expr, limit int64) ([]Split, error) {
+		return p.Splits(ctx, Scan{wanted, filter, limit})
 	}}
 	if sized, ok := p.(interface{ EstimateRows() int64 }); ok {
 		code.Estimate = sized.EstimateRows

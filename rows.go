@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/braid/braid/internal/client"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Rows is a query's result as a stream of Arrow batches, for one goroutine. The query runs only a few batches

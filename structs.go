@@ -10,8 +10,8 @@ import (
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/internal/govalue"
 	"github.com/braid/braid/internal/provider"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // QueryAs runs a query each time it is iterated, and yields its rows, or an error as the last thing.

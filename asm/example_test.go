@@ -6,18 +6,14 @@ import (
 	"github.com/braid/braid/asm"
 )
 
-// SELECT sum(price) WHERE quantity BETWEEN 10 AND 20, as a mask, a selection, a gather and a sum.
 func Example() {
-	quantity := []int8{5, 12, 20, 31, 10}
-	price := []int32{100, 250, 75, 900, 40}
-
-	mask := make([]uint64, 1)
-	asm.MaskRange(mask, quantity, 10, 20)
-	rows := make([]uint32, 64*len(mask))
-	rows = rows[:asm.MaskToSel(rows, mask)]
-	kept := make([]int32, len(rows))
-	asm.Gather(kept, price, rows)
-
-	fmt.Println(rows, asm.Sum(kept))
-	// Output: [1 2 4] 365
+	keys := []uint64{7, 8, 9, 7}
+	hashes, parts := make([]uint64, len(keys)), make([]uint32, len(keys))
+	asm.Hash64(hashes, keys, 0)
+	asm.Partition(parts, hashes, 4)
+	fmt.Println(hashes[0] == asm.HashBytes([]byte{7, 0, 0, 0, 0, 0, 0, 0}, 0), parts[0] == parts[3])
+	fmt.Printf("%x\n", asm.HashBytes(nil, 0))
+	// Output:
+	// true true
+	// ef46db3751d8e999
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/sqltest"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // flightClient is a session on a server, through the ADBC Flight SQL driver.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 )
 
 // report holds a suite's times. A ratio is the first side's time over the second's.

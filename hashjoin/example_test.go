@@ -18,7 +18,7 @@ func Example() {
 	}
 	orders := stream("item", `{"id": 1, "item": "rope"} {"id": 2, "item": "twine"} {"id": 1, "item": "yarn"}`)
 	shops := stream("shop", `{"id": 1, "shop": "north"} {"id": 3, "shop": "south"}`)
-	err := hashjoin.JoinArrow(plan.InnerJoin, orders, shops, func(b arrow.RecordBatch) error {
+	err := hashjoin.Join(plan.InnerJoin, orders, shops, func(b arrow.RecordBatch) error {
 		_, err := fmt.Println(b.Column(1), b.Column(3))
 		return err
 	})

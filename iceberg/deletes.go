@@ -8,12 +8,12 @@ import (
 	"github.com/apache/iceberg-go/table/dv"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/format/parquet"
 	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // OpenSource implements colexec.SourceOpener. Deletes of every kind become positions, which the Parquet scan skips.

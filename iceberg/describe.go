@@ -8,10 +8,10 @@ import (
 	ice "github.com/apache/iceberg-go"
 
 	"github.com/braid/braid/internal/format/parquet"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // describer takes a manifest's metrics from a file's footer. The library's own way would give bounds

@@ -15,9 +15,9 @@ import (
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 var scanOptionTypes = map[string]vector.Type{

@@ -10,9 +10,9 @@ import (
 
 	"github.com/braid/braid/internal/calendar"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // partitionField is a field of a spec that divides rows, with the type of its values.

@@ -12,10 +12,10 @@ import (
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/format/parquet"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // projection is some columns to read from data files.

@@ -7,9 +7,9 @@ import (
 
 	ice "github.com/apache/iceberg-go"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // share is the data files that one node reads, of a snapshot with deletes. The node works out which rows are gone.

@@ -9,8 +9,8 @@ import (
 	ice "github.com/apache/iceberg-go"
 
 	"github.com/braid/braid/internal/format/parquet"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // storedTypes has the narrowest Iceberg type that holds each kind without parameters.

@@ -11,8 +11,8 @@ import (
 	ice "github.com/apache/iceberg-go"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // bigEndian reads a two's complement number of 1 to 16 bytes.

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 var infixes = map[Op]string{

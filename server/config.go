@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 
+	"github.com/braid/braid"
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/server/internal/auth"
 )
@@ -38,8 +39,8 @@ type Config struct {
 	Peers []string
 	// PeerTimeout is the silence after which a node is down, by default five seconds.
 	PeerTimeout time.Duration
-	// Engine has the fields of braid.Options. Its type is internal, so set them one by one: c.Engine.Threads = 4.
-	Engine engine.Options
+	// Engine configures the database.
+	Engine braid.Options
 
 	// Users must log in, if there are any.
 	Users []User
@@ -118,7 +119,7 @@ func (c Config) Validate() error {
 	case c.MaxMessageSize < 0 || c.MaxQueries < 0 || c.MaxQueued < 0 || c.QueryTimeout < 0 || c.PeerTimeout < 0:
 		return errors.New("a limit cannot be negative")
 	}
-	return errors.Join(auth.Users(c.Users).Validate(c.NodeSecret), c.Engine.Validate())
+	return errors.Join(auth.Users(c.Users).Validate(c.NodeSecret), engine.Options(c.Engine).Validate())
 }
 
 func isLoopback(address string) bool {

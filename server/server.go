@@ -78,12 +78,13 @@ func (s *Server) start(c Config) error {
 			return err
 		}
 	}
+	var cluster *engine.ClusterOptions
 	if len(c.Peers) > 0 {
-		c.Engine.Cluster = &engine.ClusterOptions{
+		cluster = &engine.ClusterOptions{
 			Address: s.Addr(), Peers: c.Peers, DialOptions: dialing, Logger: s.log, Timeout: c.PeerTimeout, Heartbeat: c.PeerTimeout / 10,
 		}
 	}
-	if s.db, err = engine.Open(c.Engine); err != nil {
+	if s.db, err = engine.OpenNode(engine.Options(c.Engine), cluster); err != nil {
 		return err
 	}
 	registry := prometheus.NewRegistry()

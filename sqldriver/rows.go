@@ -9,7 +9,7 @@ import (
 
 	"github.com/braid/braid/internal/client"
 	"github.com/braid/braid/internal/govalue"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 type rows struct {

@@ -6,19 +6,20 @@ import (
 	"github.com/braid/braid/vector"
 )
 
+// The Eval of a braid.Scalar, called without a database.
 func Example() {
-	var column, picked vector.Vector
-	copy(vector.Make[int64](&column, vector.BigInt, 4), []int64{10, 20, 30, 40})
-	column.SetNull(1)
-
-	picked.Select(&column, []uint32{3, 1, 0}) // a view, which copies no values
-	values := vector.Flat[int64](&picked)
-	fmt.Println(values[0], picked.IsNull(1), values[2])
-
-	batch := vector.Batch{Len: picked.Len, Columns: []*vector.Vector{&picked}}
-	record, err := batch.ToArrow(vector.ArrowSchema([]vector.Field{{Name: "n", Type: vector.BigInt}}))
-	fmt.Println(record.Column(0), err)
-	// Output:
-	// 40 true 10
-	// [40 (null) 10] <nil>
+	length := func(out *vector.Vector, args []*vector.Vector) error {
+		results := vector.Values[int64](out)
+		for row := range results {
+			if results[row] = int64(len(args[0].Bytes(row))); results[row] == 0 {
+				out.SetNull(row)
+			}
+		}
+		return nil
+	}
+	zero := vector.IntValue(vector.BigInt, 0)
+	out, words := vector.Of(vector.BigInt, zero, zero), vector.Of(vector.Varchar, vector.TextValue("twine"), vector.TextValue(""))
+	err := length(out, []*vector.Vector{words})
+	fmt.Println(out.Value(0).Int, out.IsNull(1), err)
+	// Output: 5 true <nil>
 }

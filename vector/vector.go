@@ -1,223 +1,107 @@
-// Package vector owns types, values, columns and batches, and their way in from and out to Arrow.
-//
-// A Vector is some stored values and a rule that maps rows to them:
-//
-//	flat       row i is Data[i]
-//	constant   row i is Data[0]
-//	selected   row i is Data[Sel[i]]    a filter's survivors, a join's matches, a dictionary's codes
-//
-// Integers of any type may be stored narrower than the type's own layout. Flatten turns every form
-// into the plain one, so code that wants no special cases calls it first.
-//
-// # Lifetime
-//
-// A batch belongs to its producer and lives until the consumer's call returns. A consumer may
-// read it, view it and flatten its vectors, which changes their form and never their values. To
-// keep rows longer, it copies them, with a Builder or Clone. Since flattening writes to the Vector,
-// one that several goroutines share is only ever read through a view of one's own: Ref, Slice or Select.
+// Package vector has the SQL types and values that plans and providers speak of, and the columns that functions
+// written in Go read and write.
 package vector
 
 import (
-	"sync/atomic"
+	"slices"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/sqlerr"
 )
 
-// Period is an INTERVAL.
-type Period struct {
-	Months, Days int32
-	Micros       int64
+// Vector is one column of a batch of rows. The engine lends it to a function for one call.
+// A use that does not suit its type panics, which in a function is the error of that query.
+type Vector vector.Lent
+
+// Of returns a column of some values, each of type t or NULL, with which a test can call a function.
+func Of(t Type, values ...Value) *Vector {
+	v := (*Vector)(vector.Lend(new(vector.Vector)))
+	v.inner().SetValues(t, values)
+	return v
 }
 
-// Normalized returns the form in which equal intervals are identical: a month is 30 days, a day 24 hours.
-func (p Period) Normalized() (days, micros int64) {
-	const day = 86_400_000_000
-	days, micros = int64(p.Months)*30+int64(p.Days)+p.Micros/day, p.Micros%day
-	if micros < 0 {
-		return days - 1, micros + day
-	}
-	return days, micros
-}
+func (v *Vector) inner() *vector.Vector { return (*vector.Lent)(v).Vector() }
 
-// Span is a LIST or MAP: a run of rows of the vector's one child.
-type Span struct{ Offset, Len uint32 }
+// Len returns the number of rows.
+func (v *Vector) Len() int { return v.inner().Len }
 
-// Bounds encloses every stored integer of a vector, those under a NULL too. It need not be tight.
-type Bounds struct {
-	Min, Max int64
-	Known    bool
-}
-
-// Layout is the narrowest layout that holds the bounds.
-func (b Bounds) Layout() Layout {
-	switch {
-	case b.Min >= -1<<7 && b.Max < 1<<7:
-		return LayoutInt8
-	case b.Min >= -1<<15 && b.Max < 1<<15:
-		return LayoutInt16
-	case b.Min >= -1<<31 && b.Max < 1<<31:
-		return LayoutInt32
-	}
-	return LayoutInt64
-}
-
-// Union returns bounds that enclose both. Bounds that are not known enclose nothing.
-func (b Bounds) Union(c Bounds) Bounds {
-	switch {
-	case !b.Known:
-		return c
-	case !c.Known:
-		return b
-	}
-	return Bounds{min(b.Min, c.Min), max(b.Max, c.Max), true}
-}
-
-// Vector is a column of a batch. The zero Vector is ready to be filled, and refilling one reuses its memory.
-//
-// The value stored under a NULL is arbitrary but harmless: a Str is readable, a Span lies inside the child.
-type Vector struct {
-	Type   Type
-	Layout Layout
-	Const  bool
-	Len    int      // rows
-	Stored int      // stored values
-	Data   []byte   // Stored values; a BOOLEAN is an int8 0 or 1
-	Valid  Bitmap   // which stored values are not NULL; nil when all are
-	Sel    []uint32 // nil unless selected
-	// Dictionary, when not 0, names the stored values of a selected vector: while it stays the same,
-	// so do they, and work done for each of them can be kept.
-	Dictionary uint64
-	Bounds     Bounds
-	// Children holds a STRUCT's fields, with a row for each stored value, or the elements of all the lists.
-	Children []*Vector
-	// Heap is for the long strings of a vector being filled. Alloc resets it.
-	Heap Heap
-
-	origin    *Vector // keeps the strings of a viewed vector alive
-	ownsValid bool
-	scratch   [][]byte
-	taken     int
-	children  []*Vector
-}
-
-var lastDictionary atomic.Uint64
-
-// NewDictionaryID returns a name for Vector.Dictionary that no other dictionary has.
-func NewDictionaryID() uint64 { return lastDictionary.Add(1) }
-
-// Values returns the stored values. T must match v.Layout.
-func Values[T any](v *Vector) []T { return AsSlice[T](v.Data) }
-
-// Flat flattens v and returns a value for each row. T must match v.Type.Layout().
-func Flat[T any](v *Vector) []T {
-	v.Flatten()
-	return AsSlice[T](v.Data)
-}
-
-// Make turns v into n flat rows of type t without NULLs, and returns their values, which are not zeroed.
-func Make[T any](v *Vector, t Type, n int) []T {
-	v.Alloc(t, t.Layout(), n)
-	return AsSlice[T](v.Data)
-}
-
-// Alloc is Make for any layout that the type allows. The caller fills a nested vector's Children.
-func (v *Vector) Alloc(t Type, layout Layout, n int) {
-	v.Wrap(t, layout, n, nil)
-	v.Data = v.take(n * layout.Width())
-}
-
-// Wrap is Alloc over the caller's memory.
-func (v *Vector) Wrap(t Type, layout Layout, n int, data []byte) {
-	v.Type, v.Layout, v.Len, v.Stored, v.Data = t, layout, n, n, data
-	v.Const, v.Valid, v.Sel, v.Dictionary, v.Bounds = false, nil, nil, 0, Bounds{}
-	v.origin, v.ownsValid, v.taken = nil, false, 0
-	v.Heap.Reset()
-	v.useChildren(len(t.Fields))
-}
-
-func (v *Vector) useChildren(n int) {
-	for len(v.children) < n {
-		v.children = append(v.children, new(Vector))
-	}
-	v.Children = append(v.Children[:0], v.children[:n]...)
-}
-
-// take returns memory that no form of v has used since it was last filled, so earlier views stay right.
-func (v *Vector) take(bytes int) []byte {
-	if v.taken == len(v.scratch) {
-		v.scratch = append(v.scratch, nil)
-	}
-	block := &v.scratch[v.taken]
-	v.taken++
-	if *block == nil || len(*block) < bytes {
-		*block = allocate(nil, max(bytes, 2*len(*block)))
-	}
-	return (*block)[:bytes:bytes]
-}
-
-func (v *Vector) takeBitmap(n int) Bitmap { return AsSlice[uint64](v.take(BitmapWords(n) * 8)) }
-
-// Position returns the index of the stored value that a row has.
-func (v *Vector) Position(row int) int {
-	switch {
-	case v.Sel != nil:
-		return int(v.Sel[row])
-	case v.Const:
-		return 0
-	}
-	return row
-}
+// Type returns the type of the rows.
+func (v *Vector) Type() Type { return v.inner().Type }
 
 // IsNull reports whether a row is NULL.
-func (v *Vector) IsNull(row int) bool { return v.Valid != nil && !v.Valid.Has(v.Position(row)) }
+func (v *Vector) IsNull(row int) bool { return v.inner().IsNull(row) }
 
-// MutableValid returns v.Valid, after making it v's own and not nil.
-func (v *Vector) MutableValid() Bitmap {
-	if !v.ownsValid || v.Valid == nil {
-		own := v.takeBitmap(v.Stored)
-		if v.Valid == nil {
-			own.SetAll()
-		}
-		copy(own, v.Valid)
-		v.Valid, v.ownsValid = own, true
-	}
-	return v.Valid
+// SetNull makes a row NULL.
+func (v *Vector) SetNull(row int) { v.inner().SetNull(v.inner().Position(row)) }
+
+// Element is what the rows of a fixed size are kept as:
+//
+//	int8     BOOLEAN (0 or 1), TINYINT
+//	int16    SMALLINT, UTINYINT
+//	int32    INTEGER, USMALLINT, DATE (days since 1970)
+//	int64    BIGINT, UINTEGER, TIME and timestamps (microseconds, or nanoseconds), DECIMAL up to 18 digits (scaled)
+//	Int128   HUGEINT, UBIGINT, UUID, wider DECIMALs
+//	float32  FLOAT
+//	float64  DOUBLE
+//	Period   INTERVAL
+type Element interface {
+	int8 | int16 | int32 | int64 | Int128 | float32 | float64 | Period
 }
 
-// SetNull makes stored value i NULL.
-func (v *Vector) SetNull(i int) {
-	v.MutableValid().Clear(i)
-	// Fresh memory may hold anything, and a stale view would point at freed bytes.
-	if v.origin == nil && (v.Layout == LayoutString || v.Layout == LayoutList) {
-		width := v.Layout.Width()
-		clear(v.Data[i*width : (i+1)*width])
+// Values returns the rows themselves, to read or to write. A row that is NULL may hold anything.
+func Values[T Element](v *Vector) []T {
+	var zero T
+	var layout Layout
+	switch any(zero).(type) {
+	case int8:
+		layout = vector.LayoutInt8
+	case int16:
+		layout = vector.LayoutInt16
+	case int32:
+		layout = vector.LayoutInt32
+	case int64:
+		layout = vector.LayoutInt64
+	case Int128:
+		layout = vector.LayoutInt128
+	case float32:
+		layout = vector.LayoutFloat32
+	case float64:
+		layout = vector.LayoutFloat64
+	case Period:
+		layout = vector.LayoutInterval
 	}
+	if v.inner().Layout != layout {
+		panic(sqlerr.New(sqlerr.TypeMismatch, "the rows of a %s column are not kept as %T; see vector.Element", v.Type(), zero))
+	}
+	return vector.Values[T](v.inner())[:v.Len()]
 }
 
-// IntBounds returns v.Bounds, after measuring them if need be. It may densify v, whose layout must be IsInt.
-func (v *Vector) IntBounds() Bounds {
-	if v.Bounds.Known {
-		return v.Bounds
+func (v *Vector) text(row int) *vector.Str {
+	if v.inner().Layout != vector.LayoutString {
+		panic(sqlerr.New(sqlerr.TypeMismatch, "the rows of a %s column are neither text nor bytes", v.Type()))
 	}
-	if v.Sel != nil && v.Stored > v.Len {
-		v.Densify()
-	}
-	switch {
-	case v.Stored == 0:
-		v.Bounds = Bounds{Known: true}
-	case v.Layout == LayoutInt8:
-		v.Bounds = boundsOf(Values[int8](v))
-	case v.Layout == LayoutInt16:
-		v.Bounds = boundsOf(Values[int16](v))
-	case v.Layout == LayoutInt32:
-		v.Bounds = boundsOf(Values[int32](v))
-	default:
-		v.Bounds = boundsOf(Values[int64](v))
-	}
-	return v.Bounds
+	return &vector.Values[vector.Str](v.inner())[row]
 }
 
-func boundsOf[T asm.Int](values []T) Bounds {
-	lo, hi := asm.MinMax(values)
-	return Bounds{int64(lo), int64(hi), true}
+// Bytes returns a row of a VARCHAR or BLOB without a copy, or nil for a NULL. It must not be changed or kept.
+func (v *Vector) Bytes(row int) []byte {
+	if s := v.text(row); !v.IsNull(row) {
+		return slices.Clip(s.Bytes())
+	}
+	return nil
 }
+
+// Text returns a copy of a row of a VARCHAR or BLOB, or "" for a NULL.
+func (v *Vector) Text(row int) string { return string(v.Bytes(row)) }
+
+// SetBytes copies b into a row of a VARCHAR or BLOB.
+func (v *Vector) SetBytes(row int, b []byte) { *v.text(row) = v.inner().Heap.Copy(b) }
+
+// SetText is SetBytes for a string.
+func (v *Vector) SetText(row int, s string) { *v.text(row) = v.inner().Heap.CopyString(s) }
+
+// Value returns a row of any type. It is slow, and the way to read a LIST, STRUCT or MAP.
+func (v *Vector) Value(row int) Value { return v.inner().Value(row) }
+
+// SetValues replaces all the rows with values of the column's type. It is the way to write a LIST, STRUCT or MAP.
+func (v *Vector) SetValues(values []Value) { v.inner().SetValues(v.Type(), values) }

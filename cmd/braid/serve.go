@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/braid/braid"
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/server"
 )
@@ -67,7 +68,7 @@ func (f *serveFlags) configure(cmd *cobra.Command) error {
 	if err != nil || size < 1 || size > math.MaxInt32 {
 		return fmt.Errorf("--max-message-size takes a size under 2GiB, such as 64MiB, not %q", f.messageSize)
 	}
-	if c.Engine, c.MaxMessageSize = f.engine.Options, int(size); c.MaxQueries < 1 || c.MaxQueued < 1 {
+	if c.Engine, c.MaxMessageSize = braid.Options(f.engine.Options), int(size); c.MaxQueries < 1 || c.MaxQueued < 1 {
 		return errors.New("--max-queries and --max-queued must be at least 1")
 	}
 	if c.Logger, err = f.logger(cmd); err != nil {

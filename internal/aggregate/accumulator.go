@@ -9,9 +9,9 @@ import (
 	"strconv"
 
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Accumulator is the states of many groups for one call. It belongs to one worker.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func must(t *testing.T, err error) {

@@ -2,8 +2,8 @@ package aggregate
 
 import (
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // sumType is the type of a sum of values of type t.

@@ -1,11 +1,11 @@
 package aggregate
 
 import (
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // collector keeps the input rows themselves, for a function that needs them all, and for DISTINCT and

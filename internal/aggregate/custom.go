@@ -7,9 +7,9 @@ import (
 	"github.com/braid/braid/internal/foreign"
 	"github.com/braid/braid/internal/function"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Custom is an aggregate function of an embedder. Like sum, it skips NULLs, and is NULL over no rows.

@@ -2,8 +2,8 @@ package aggregate
 
 import (
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // definition is an aggregate function. It has either make or finish.

@@ -3,10 +3,10 @@ package aggregate
 import (
 	"math/rand/v2"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // distinctSet is the pairs of a group and arguments that have been seen, in an open-addressed table.

@@ -3,11 +3,11 @@ package aggregate
 import (
 	"math"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // extreme is min and max of values that map to an int64. It inverts the bits for max, and then seeks the least.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // fold is an aggregate whose state is a fixed, pointer-free S that starts as zero and travels as a BLOB.

@@ -3,9 +3,9 @@ package aggregate
 import (
 	"bytes"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // With few groups, neighbouring rows often add to the same one, and each addition would wait for the store

@@ -5,9 +5,9 @@ import (
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func finishList(call plan.Aggregate) finisher {

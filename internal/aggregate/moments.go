@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // The statistical aggregates keep sums of powers of the distance from the mean, which do not cancel as raw sums would.

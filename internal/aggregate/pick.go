@@ -5,8 +5,8 @@ import (
 
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 type pickBy uint8

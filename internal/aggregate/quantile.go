@@ -8,8 +8,8 @@ import (
 
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/sorting"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // Quantile computes quantile_cont or quantile_disc for callers that can find the k-th least value of a set.

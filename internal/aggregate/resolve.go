@@ -11,9 +11,9 @@ import (
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/function"
 	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // errSignature is what a bind returns for arguments of the wrong number or type. Resolve spells it out.

@@ -3,7 +3,7 @@ package cast
 import (
 	"testing"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 const fails = "an error"

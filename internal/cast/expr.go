@@ -1,9 +1,9 @@
 package cast
 
 import (
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // To returns e as a t. The result is never a literal, and is a constant if e is one that converts.

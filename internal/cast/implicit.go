@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 var integers = [...]struct {

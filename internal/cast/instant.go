@@ -2,7 +2,7 @@ package cast
 
 import (
 	"github.com/braid/braid/internal/calendar"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 func infinityOf(kind vector.Kind) int64 {

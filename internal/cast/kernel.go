@@ -3,8 +3,8 @@ package cast
 import (
 	"fmt"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Kernel casts in, which has any form, into out, which may become a view of in. It belongs to one worker.

@@ -3,8 +3,8 @@ package cast
 import (
 	"slices"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // listToList casts only the elements that rows hold, since others might not convert.

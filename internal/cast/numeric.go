@@ -3,8 +3,8 @@ package cast
 import (
 	"math"
 
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 )
 
 type float interface{ float32 | float64 }

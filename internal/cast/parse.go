@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 func isDigit(b byte) bool { return b-'0' < 10 }

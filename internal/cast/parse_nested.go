@@ -3,7 +3,7 @@ package cast
 import (
 	"strings"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // cutOutside cuts s at the first separator that is in neither quotes nor brackets. It reports !ok if those are unbalanced.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/internal/calendar"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/braid/braid/internal/calendar"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Text spells a value as its cast to VARCHAR does, and NULL as "NULL".

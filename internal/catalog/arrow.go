@@ -3,8 +3,8 @@ package catalog
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // Borrow stages Arrow batches, whose columns are those of t, as a piece in a node's store. It reads them once for

@@ -1,9 +1,9 @@
 package catalog
 
 import (
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // blockRows is the usual length of a block. Fewer than half as many rows wait to be merged with their neighbours.

@@ -3,8 +3,8 @@ package catalog
 import (
 	"math/rand/v2"
 
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 )
 
 const (

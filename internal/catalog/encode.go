@@ -1,8 +1,8 @@
 package catalog
 
 import (
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // encoder is one worker's way from batches to blocks. It stages rows in memory that it reuses, and

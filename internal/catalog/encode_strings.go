@@ -3,8 +3,8 @@ package catalog
 import (
 	"slices"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // stringEncoder stages a block as codes while its dictionary has room, and else as plain strings.

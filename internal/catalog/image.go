@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/sql/parser"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // state is the shared part of a Snapshot, as plain data. Syntax trees travel as their text.

@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // sketchSeed is fixed, since sketches from all nodes and all times are merged.

@@ -1,8 +1,8 @@
 package catalog
 
 import (
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // A sink reports in rows that have some columns of their own and then the table's, so values travel as they are:

@@ -1,10 +1,10 @@
 package catalog
 
 import (
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/colexec"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // tableShare is the pieces of a table that one node holds.

@@ -9,9 +9,9 @@ import (
 	"github.com/braid/braid/internal/calendar"
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Series returns the table of range, or of generate_series, which includes its end.

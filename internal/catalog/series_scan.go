@@ -1,10 +1,10 @@
 package catalog
 
 import (
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/colexec"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 type seriesSource struct {

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Mode says what the rows that reach a sink mean.

@@ -5,10 +5,10 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func init() {

@@ -5,8 +5,8 @@ import (
 	"runtime"
 
 	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/work"
-	"github.com/braid/braid/vector"
 )
 
 // Start plans a query under a context.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/braid/braid/flow"
 	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/flow"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"

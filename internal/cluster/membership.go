@@ -15,8 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/braid/braid/flow"
 	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/flow"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 )

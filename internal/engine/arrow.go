@@ -8,8 +8,8 @@ import (
 
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // RegisterArrow makes record batches a read-only table on the gateway, in place of any table of that name.

@@ -8,8 +8,8 @@ import (
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/lower"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // copyFile evaluates the path and the options of a COPY, and checks the format.

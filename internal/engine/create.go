@@ -11,8 +11,8 @@ import (
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/lower"
 	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func (x *execution) createTable(s *ast.CreateTable) (rows int64, err error) {

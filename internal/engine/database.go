@@ -16,9 +16,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/braid/braid/flow"
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/cluster"
+	"github.com/braid/braid/internal/flow"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/plan"
@@ -37,8 +37,6 @@ type Options struct {
 	Nodes       int
 	MemoryLimit int64 // bytes, for all nodes together
 	TempDir     string
-	// Cluster, unless nil, makes the database one node of a cluster of processes.
-	Cluster *ClusterOptions
 
 	Warehouse, Catalog, CatalogToken, CatalogCredential string
 
@@ -52,8 +50,6 @@ func (o Options) Validate() error {
 		return sqlerr.New(sqlerr.InvalidParameter, "the number of threads must be from 1 to %d, not %d", MaxThreads, o.Threads)
 	case o.Nodes < 0 || o.Nodes > MaxNodes:
 		return sqlerr.New(sqlerr.InvalidParameter, "the number of nodes must be from 1 to %d, not %d", MaxNodes, o.Nodes)
-	case o.Cluster != nil && o.Nodes > 1:
-		return sqlerr.New(sqlerr.InvalidParameter, "a process with peers is one node, not %d", o.Nodes)
 	case o.MemoryLimit < 0:
 		return sqlerr.New(sqlerr.InvalidParameter, "the memory limit cannot be negative")
 	}
@@ -83,9 +79,15 @@ type Database struct {
 }
 
 // Open starts an empty database.
-func Open(o Options) (*Database, error) {
+func Open(o Options) (*Database, error) { return OpenNode(o, nil) }
+
+// OpenNode is Open for one node of a cluster of processes, unless peers is nil.
+func OpenNode(o Options, peers *ClusterOptions) (*Database, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
+	}
+	if peers != nil && o.Nodes > 1 {
+		return nil, sqlerr.New(sqlerr.InvalidParameter, "a process with peers is one node, not %d", o.Nodes)
 	}
 	o.Nodes = max(o.Nodes, 1)
 	o.Threads = cmp.Or(o.Threads, max(1, runtime.GOMAXPROCS(0)/o.Nodes))
@@ -101,8 +103,8 @@ func Open(o Options) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Cluster != nil {
-		if err := db.join(*o.Cluster); err != nil {
+	if peers != nil {
+		if err := db.join(*peers); err != nil {
 			return nil, errors.Join(err, db.warehouse.Close())
 		}
 		return db, nil

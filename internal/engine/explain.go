@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // explanation catches the plan of a statement, which takes its usual way up to the point of running it.

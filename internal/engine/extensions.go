@@ -12,8 +12,8 @@ import (
 	"github.com/braid/braid/internal/foreign"
 	"github.com/braid/braid/internal/function"
 	"github.com/braid/braid/internal/sql/binder"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // extensions is the Go code that an embedder has added to a database. Statements read it without a lock.

@@ -9,9 +9,9 @@ import (
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/binder"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // branchOwner returns the catalog of a table's branches, or without a table that of the whole catalog's.

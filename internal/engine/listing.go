@@ -5,7 +5,7 @@ import (
 
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/sql/logical"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // listing is a table that describes the database. A cell that is not set is NULL.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // The table functions that show a running node.

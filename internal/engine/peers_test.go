@@ -13,7 +13,7 @@ import (
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/cluster"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // testPeer is a database and its server, behind a proxy that can delay, stall and cut what its peers send it and get back.
@@ -85,7 +85,7 @@ func (p *testPeer) relay(from, to net.Conn) {
 func (p *testPeer) start() {
 	listener := listenOnLoopback(p.t)
 	p.behind.Store(new(listener.Addr().String()))
-	db, err := Open(Options{Threads: 1, TempDir: p.t.TempDir(), Cluster: &p.config})
+	db, err := OpenNode(Options{Threads: 1, TempDir: p.t.TempDir()}, &p.config)
 	if err != nil {
 		p.t.Fatal(err)
 	}

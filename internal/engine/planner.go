@@ -7,9 +7,9 @@ import (
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Planner lends the names of a session to one who builds a physical plan by hand.

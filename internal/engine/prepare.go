@@ -8,8 +8,8 @@ import (
 
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // prepare keeps the syntax tree. Each EXECUTE plans anew, with its values and the tables as they are then.

@@ -13,8 +13,8 @@ import (
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/lower"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Storage describes a new table for CREATE TABLE ... STORE AS (type => 'name').

@@ -7,8 +7,8 @@ import (
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/lower"
 	"github.com/braid/braid/internal/sql/optimizer"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func (x *execution) query(tree *ast.Query) (*Result, error) {

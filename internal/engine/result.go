@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/braid/braid/internal/catalog"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Kind says what a statement returns.

@@ -11,10 +11,10 @@ import (
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/lower"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // inOrder is a table that the gateway reads alone, so that its rows keep their order.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/braid/braid/internal/catalog"
 	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // readsSharedStorage reports whether a plan reads files, and no rows that only one node has.

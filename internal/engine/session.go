@@ -13,8 +13,8 @@ import (
 	"github.com/braid/braid/internal/sql/lexer"
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/parser"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Statement is a parsed statement. It may run any number of times, in any session.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 func TestWritesAreDescribedWithTheColumnsOfTheirResults(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/warehouse"
-	"github.com/braid/braid/vector"
 )
 
 type store struct {

@@ -15,10 +15,10 @@ import (
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/lower"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/warehouse"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // The table properties that say how it is written.

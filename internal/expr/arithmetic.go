@@ -4,11 +4,11 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 type operator uint8

@@ -7,9 +7,9 @@ import (
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 var operatorNames = map[string]string{"add": "+", "subtract": "-", "multiply": "*", "divide": "//", "mod": "%", "@": "abs"}

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // checked64 computes in 64 bits, and gives up at a row that is not NULL and does not fit them or its type.

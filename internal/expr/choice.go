@@ -3,9 +3,9 @@ package expr
 import (
 	"slices"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // arm is a result of CASE or an operand of COALESCE.

@@ -3,10 +3,10 @@ package expr
 import (
 	"math"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // Compare returns a comparison, after casting its operands to one type.

@@ -1,8 +1,8 @@
 package expr
 
 import (
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 )
 
 const (

@@ -9,8 +9,8 @@
 package expr
 
 import (
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // Projection computes expressions for one worker.

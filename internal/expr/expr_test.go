@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func must[T any](x T, err error) T {

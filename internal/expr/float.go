@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 type float interface{ float32 | float64 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 const (

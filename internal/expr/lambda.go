@@ -3,9 +3,9 @@ package expr
 import (
 	"strings"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // The columns of a lambda's body. Those from LambdaCaptures on are the call's arguments after its list.

@@ -3,8 +3,8 @@ package expr
 import (
 	"math/bits"
 
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 )
 
 // grown gives *scratch the length n, with arbitrary contents.

@@ -5,10 +5,10 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // inList tests a set of the list's constants, and compares with its other items one by one.

@@ -1,9 +1,9 @@
 package expr
 
 import (
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // test writes a predicate's answer for each row of its scope, and returns the rows for which that is not

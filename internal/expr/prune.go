@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // MayHold returns false only if no row of a block with these statistics can make the condition true.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // scope is a set of at least one row. Every value compiled in it is one that all of its rows need.

@@ -4,9 +4,9 @@ import (
 	"bytes"
 
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Limits on what one call may make, so that a slip in a query is an error and not the end of the process.

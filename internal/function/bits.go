@@ -3,9 +3,9 @@ package function
 import (
 	"math/bits"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func addBits(l *library) {

@@ -3,9 +3,9 @@ package function
 import (
 	"math"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func addDateArithmetic(l *library) {

@@ -7,9 +7,9 @@ import (
 	"time"
 	_ "time/tzdata" // for systems without a zone database
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func addDateMaking(l *library) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // part is a field of dates, times and intervals, and maybe a unit to count or cut by.

@@ -3,8 +3,8 @@ package function
 import (
 	"strings"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func addDateUnits(l *library) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Strings side by side in memory put needles across the borders of rows, where they must not count.

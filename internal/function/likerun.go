@@ -4,8 +4,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 )
 
 // maxGap is how far apart the strings of a run may lie: room for length prefixes and for a short string between them.

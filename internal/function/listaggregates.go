@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func addListAggregates(l *library) {

@@ -3,9 +3,9 @@ package function
 import (
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func addLists(l *library) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func addListSearch(l *library) {

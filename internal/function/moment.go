@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/internal/calendar"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 const (

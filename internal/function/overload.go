@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // Short names for signatures.

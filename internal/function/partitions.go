@@ -8,9 +8,9 @@ import (
 
 	"github.com/braid/braid/internal/calendar"
 	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // addPartitions adds Iceberg's partition transforms, which other engines must compute alike.

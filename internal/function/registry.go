@@ -12,9 +12,9 @@ import (
 	"sync"
 
 	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Kernel fills out with the results of n rows. The arguments may have any form.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 type rounding uint8

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func addSimilarity(l *library) {

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func addStrftime(l *library) {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // toTheEnd is a length or position beyond any text or list, yet safe to add to.

@@ -1,6 +1,6 @@
 package function
 
-import "github.com/braid/braid/vector"
+import "github.com/braid/braid/internal/vector"
 
 // TimeLayout is a format of strftime and strptime, for the readers and writers of files.
 type TimeLayout struct{ format timeFormat }

@@ -8,8 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Encoder turns structs into columns.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // A setter stores a row of a vector in an addressable zero value.

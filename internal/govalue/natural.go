@@ -8,7 +8,7 @@ import (
 
 	"github.com/braid/braid/internal/calendar"
 	"github.com/braid/braid/internal/cast"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // NaturalType is the type of what Natural returns for a value that is neither NULL nor infinite.

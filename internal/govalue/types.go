@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // maxDepth stops at a type or a value that contains itself.

@@ -12,8 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Of returns the SQL value of a Go value.

@@ -9,10 +9,10 @@ package grouping
 import (
 	"math/bits"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Table numbers keys, for one worker. NULL is a key like any other.

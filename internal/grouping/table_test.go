@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // The batches keep changing their ranges, NULLs and dictionaries, so that the table goes back and forth between its two ways.

@@ -3,11 +3,11 @@
 package joinfilter
 
 import (
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // Filter passes at least the keys of a build side. It has one of Bitmap, Bloom and Any.

@@ -3,9 +3,9 @@ package keys
 import (
 	"bytes"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Matcher compares the keys of pairs of rows, for one worker. A NULL equals a NULL.

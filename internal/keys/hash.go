@@ -9,9 +9,9 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Hasher hashes the keys of batches, for one worker. Its hashes are the same on every CPU.

@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // arrowPrinter prints an IPC stream.

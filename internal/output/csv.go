@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/braid/braid/internal/cast"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // csvPrinter prints NULL as an empty cell, and the empty string in quotes.

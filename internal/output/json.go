@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/braid/braid/internal/cast"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // jsonPrinter prints an object for each row. NaN and the infinities, which JSON lacks, are strings.

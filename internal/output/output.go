@@ -4,7 +4,7 @@ package output
 import (
 	"io"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Printer prints one result. It holds its output back, so a query that fails early prints nothing.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 func drawn(t *testing.T, room Room, row ...vector.Value) []string {

@@ -1,9 +1,9 @@
 package provider
 
 import (
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/colexec"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // sliceMorsel is the length of an in-memory table's block, so that each morsel makes one.

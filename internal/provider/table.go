@@ -10,12 +10,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/foreign"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func init() { wire.Register(&share{}, &Sink{}) }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/internal/sql/lexer"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Backend runs statements, in this process or on a server.

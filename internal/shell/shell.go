@@ -17,7 +17,7 @@ import (
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/internal/output"
 	"github.com/braid/braid/internal/sql/lexer"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Shell runs statements and dot commands one by one, and prints their results.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/sql/lexer"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // table is a table or a view. The shell learns of it through SQL, so any Backend serves.

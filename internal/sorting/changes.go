@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"github.com/braid/braid/internal/keys"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Changes finds where a sorted column takes a new value. Its zero value is ready.

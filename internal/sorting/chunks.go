@@ -2,8 +2,8 @@ package sorting
 
 import (
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/work"
-	"github.com/braid/braid/vector"
 )
 
 // chunk is rows that one worker collected, as they came, and the part to which each belongs.

@@ -3,8 +3,8 @@ package sorting
 import (
 	"math/bits"
 
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 )
 
 // locator finds where rows belong among sorted splitters.

@@ -6,7 +6,7 @@ import (
 	"sort"
 
 	"github.com/braid/braid/internal/keys"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // stream is an input of a merge, and its place in its current batch.

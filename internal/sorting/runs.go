@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/braid/braid/internal/spill"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 const blockBytes = 64 << 10

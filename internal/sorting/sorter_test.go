@@ -10,8 +10,8 @@ import (
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/work"
-	"github.com/braid/braid/vector"
 )
 
 var sampleTypes = []vector.Type{

@@ -3,8 +3,8 @@ package sorting
 import (
 	"math"
 
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 )
 
 // topN is one worker's candidates for the first rows. Whenever they have doubled, it keeps the best,

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/braid/braid/internal/keys"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // An encoding spells a row's keys as a sequence of words that compare as the row does. Numbers, less their

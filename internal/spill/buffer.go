@@ -2,7 +2,7 @@ package spill
 
 import (
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // A block is its columns, one after another. Only the process that wrote it reads it.

@@ -9,8 +9,8 @@ import (
 	"syscall"
 
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Dir is the spill files of a query, or of one of its operators.

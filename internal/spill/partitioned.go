@@ -3,7 +3,7 @@ package spill
 import (
 	"slices"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Partitions is the fan-out of Partitioned. Readers join neighbouring partitions when they are small.

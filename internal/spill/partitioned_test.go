@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // spilling returns partitions of one string column that always go to disk, and a row for them.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/braid/braid"
 	"github.com/braid/braid/internal/cast"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Config is a way to run the engine. No configuration may change an answer.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func (t *translator) aggregate(rel *pb.AggregateRel) relation {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // scope is what an expression can read. Its subqueries are joined onto node, and there may be none where that is nil.

@@ -8,8 +8,8 @@ import (
 
 	pb "github.com/substrait-io/substrait-protobuf/go/substraitpb"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 const microsPerSecond = 1_000_000

@@ -10,9 +10,9 @@ import (
 
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // read ignores the best-effort filter, as it may.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // relation is a node, and the columns of its output that the plan sees, in order.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 const many = math.MaxInt

@@ -11,12 +11,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func init() { wire.Register(&committerSpec{}) }

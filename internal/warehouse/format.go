@@ -13,7 +13,7 @@ import (
 
 	"github.com/braid/braid/internal/format/parquet"
 	"github.com/braid/braid/internal/sql/logical"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Config says where a warehouse is.

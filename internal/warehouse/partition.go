@@ -8,9 +8,9 @@ import (
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 var transforms = [...]struct{ name, suffix string }{

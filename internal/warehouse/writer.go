@@ -10,14 +10,14 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/format/assembly"
 	"github.com/braid/braid/internal/format/parquet"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func init() { wire.Register(&writerSpec{}) }

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // aggregate chooses how to evaluate an aggregate over frames.

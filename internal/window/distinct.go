@@ -3,8 +3,8 @@ package window
 import (
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // order returns the rows of b sorted by all its columns. It lives as long as the table.

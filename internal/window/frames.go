@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // piece is a range of a subset for each row of a place. A frame is one piece, or up to three around what it excludes.

@@ -1,8 +1,8 @@
 package window
 
 import (
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // argumentOrOne returns the call's second argument, or the constant 1.

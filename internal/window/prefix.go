@@ -6,8 +6,8 @@ import (
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // These aggregates take constant time per frame, from one pass over values without NULLs.

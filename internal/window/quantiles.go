@@ -5,8 +5,8 @@ import (
 
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // waveletLevel is one level of a wavelet matrix over the ranks of the values, which finds the k-th least

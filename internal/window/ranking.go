@@ -3,8 +3,8 @@ package window
 import (
 	"slices"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func (t *table) ranking(name string) evaluator {

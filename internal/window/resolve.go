@@ -7,8 +7,8 @@ import (
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // definition is a function that exists only over a window.

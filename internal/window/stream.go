@@ -9,8 +9,8 @@ import (
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // stream is sorted rows on disk, for partitions that memory cannot hold.

@@ -3,8 +3,8 @@ package window
 import (
 	"sort"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // These functions of a stream's block follow from the places of its rows in their partitions.

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // runningCall is an aggregate of a stream, from the start of the partition to the end of the row's unit:

@@ -7,9 +7,9 @@ import (
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func callOf(t *testing.T, name string, frame plan.Frame, args ...*plan.Expr) plan.WindowCall {

@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/braid/braid/asm"
 	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // table is whole partitions in order, ready to be evaluated. Workers may share it, since nothing changes it.

@@ -2,8 +2,8 @@ package window
 
 import (
 	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // tree is a segment tree of aggregate states. Node j of level k covers the 2^k rows from j*2^k on, so a frame

@@ -16,9 +16,9 @@ import (
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // Window evaluates calls that share their PARTITION BY and ORDER BY.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // The columns of the test's input. A value of 0 stands for NULL.

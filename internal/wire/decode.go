@@ -9,7 +9,7 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 const deepest = 100_000

@@ -19,7 +19,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // What an interface holds.

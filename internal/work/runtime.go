@@ -8,7 +8,7 @@ package work
 import (
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Runtime is what an operator runs with.

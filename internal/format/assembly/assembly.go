@@ -12,8 +12,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // mostHeld is how many bytes of rows may wait for a slow file before the workers do.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
-	"github.com/braid/braid/vector"
 )
 
 func init() { wire.Register(&layout{}, &sinkSpec{}) }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/braid/braid/internal/format/formattest"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // decoder converts cells. The usual spellings of the usual types are read in place, and the rest go through a cast.

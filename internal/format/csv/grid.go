@@ -6,11 +6,11 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // grid is a piece split into cells, without a look at most of its bytes: kernels mark the separators and the

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // settle turns the guesses into types and spellings. A column with two readings takes the one that the file's

@@ -10,7 +10,7 @@ import (
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/storage"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // inspector is one worker's part of a survey.

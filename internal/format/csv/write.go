@@ -5,12 +5,12 @@ import (
 	"context"
 	"strings"
 
-	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/function"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // FileWriter writes one file from one goroutine.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Columns returns the columns of the table that some files make, and for each file those that its path decides.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // addHiveColumns makes a constant column of each key=value folder. One that the files have too takes its place.

@@ -8,8 +8,8 @@ import (
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/sql/binder"
 	"github.com/braid/braid/internal/sql/parser"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Options says how several files make one table.

@@ -3,12 +3,12 @@ package fileset
 import (
 	"slices"
 
-	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/colexec"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // MaxPieceBytes is the size of the largest piece, so that a place in one fits 32 bits.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // File is what a survey found, as plain data.

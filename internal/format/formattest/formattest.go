@@ -8,13 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // Opener is a format's Open.

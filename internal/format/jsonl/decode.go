@@ -5,8 +5,8 @@ import (
 
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // cell is a value and the row of the piece that it is in.

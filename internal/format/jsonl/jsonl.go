@@ -10,13 +10,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/output"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func init() { wire.Register(&format{}, &sinkSpec{}) }

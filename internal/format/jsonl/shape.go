@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // Past these limits a value is kept as JSON text.

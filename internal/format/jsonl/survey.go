@@ -7,8 +7,8 @@ import (
 
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func survey(ctx context.Context, in storage.File, file *fileset.File, o fileset.TextOptions, columns []vector.Field) error {

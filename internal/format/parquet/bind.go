@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // boundFile is a file whose columns are matched with a table's.

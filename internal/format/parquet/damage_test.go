@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // readBytes reads all of a file's statistics and values.

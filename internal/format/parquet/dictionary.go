@@ -3,9 +3,9 @@ package parquet
 import (
 	"errors"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // dictionary is the decoded dictionary page of a chunk.

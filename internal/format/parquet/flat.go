@@ -1,8 +1,8 @@
 package parquet
 
 import (
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 )
 
 // sparseShare is the share of a batch, one in so many, below which picking codes beats unpacking all of them.

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // columns is a table's values, column by column.

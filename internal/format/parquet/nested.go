@@ -3,8 +3,8 @@ package parquet
 import (
 	"errors"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 var errLevels = errors.New("its levels do not fit its schema")

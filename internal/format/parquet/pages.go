@@ -6,8 +6,8 @@ import (
 	"hash/crc32"
 	"math/bits"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // valueForm is how the values of the present page are read.

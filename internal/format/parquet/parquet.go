@@ -14,8 +14,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // The limits, which keep a damaged file from costing much.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"math"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // converter fills dst, in the leaf's layout, from exactly as many PLAIN values. If these have no fixed

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 )
 
 // runs reads the encoding of levels and dictionary codes, a sequence of

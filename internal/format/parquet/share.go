@@ -3,13 +3,13 @@ package parquet
 import (
 	"slices"
 
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/format/fileset"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func init() { wire.Register(&share{}) }

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/braid/braid/colexec"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/format/assembly"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func init() { wire.Register(&sinkSpec{}) }

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/braid/braid/asm"
-	"github.com/braid/braid/colexec"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // morsel is a row group.

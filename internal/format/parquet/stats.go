@@ -7,8 +7,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // chunkStats is the part of a chunk's statistics that the format lets a reader rely on.

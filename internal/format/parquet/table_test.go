@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/braid/braid/internal/cast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func spell(values columns) string {

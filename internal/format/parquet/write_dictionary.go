@@ -5,9 +5,9 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 const (

@@ -3,9 +3,9 @@ package parquet
 import (
 	"slices"
 
-	"github.com/braid/braid/asm"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // levels is a column on its way down to a leaf. An entry whose definition level

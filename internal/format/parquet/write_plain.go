@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // appendPlain encodes the rows of v, which has no NULLs and is a view of the caller's own.

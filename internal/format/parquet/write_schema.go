@@ -6,8 +6,8 @@ import (
 	format "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func schemaOf(fields []vector.Field, metas []FieldMeta) (*schema.Schema, error) {

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/braid/braid/colexec"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/colexec"
+	"github.com/braid/braid/internal/vector"
 )
 
 func TestRoundTrip(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"github.com/braid/braid/internal/storage"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 const (

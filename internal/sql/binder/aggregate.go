@@ -6,9 +6,9 @@ import (
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 const maxGroupingSets = 1 << 16

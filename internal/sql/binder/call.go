@@ -7,10 +7,10 @@ import (
 
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/window"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // arities gives the number of arguments of the functions that are syntax and not kernels.

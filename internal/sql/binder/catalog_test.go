@@ -9,9 +9,9 @@ import (
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/parser"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // testCatalog holds the tables and views that CREATE statements declare. Its tables have no rows.

@@ -8,9 +8,9 @@ import (
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 var comparisons = map[string]plan.Op{

@@ -10,9 +10,9 @@ import (
 
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // from binds an item of FROM, and returns its plan and the columns that it puts in sight.

@@ -6,9 +6,9 @@ import (
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // lambdaFunctions gives the name in plans of each function that takes a lambda.

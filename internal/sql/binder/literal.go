@@ -9,9 +9,9 @@ import (
 	"github.com/braid/braid/internal/calendar"
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 func null(t vector.Type) *plan.Expr { return plan.Constant(vector.NullValue(t)) }

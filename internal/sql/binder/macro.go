@@ -7,9 +7,9 @@ import (
 	"github.com/braid/braid/internal/function"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/parser"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // macro is a function that is written in SQL. The parameters of its lambdas start with #, so that they hide no column.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/suggest"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // starColumn is a column that a star stands for, in place of the star in a syntax tree.

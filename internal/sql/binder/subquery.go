@@ -8,9 +8,9 @@ import (
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // subquery binds a query inside an expression as a join beneath it.

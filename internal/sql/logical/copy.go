@@ -3,8 +3,8 @@ package logical
 import (
 	"slices"
 
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // Renaming gives the columns that take the place of some ids.

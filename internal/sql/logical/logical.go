@@ -5,8 +5,8 @@
 package logical
 
 import (
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // Column is a column of a node's output.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // The bytes that a write's Sorters hold together, and that each may hold at least. The rows are on their way to a disk

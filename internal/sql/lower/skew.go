@@ -5,8 +5,8 @@ import (
 
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // hotKeys returns, column by column, the keys that would each add a quarter or more to one node's fair share

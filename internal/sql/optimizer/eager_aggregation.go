@@ -5,8 +5,8 @@ import (
 
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // leastShrinking is by how many times an early aggregate must cut the rows of a join's side to be worth its cost.

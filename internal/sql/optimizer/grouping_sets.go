@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // expandGroupingSets makes a union of one aggregate for each set. They share their input which, if the

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // fakeTable has BIGINT columns, each with the given number of values.

@@ -2,8 +2,8 @@ package optimizer
 
 import (
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // profile is what is known of a column's values where the column is defined. Filters on other columns

@@ -5,8 +5,8 @@ import (
 
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 // The shares of rows that predicates are taken to keep when nothing better is known.

@@ -6,8 +6,8 @@ import (
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func simplifyNode(node logical.Node) {

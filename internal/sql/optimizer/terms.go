@@ -8,8 +8,8 @@ import (
 
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func every[T any](items []T, test func(T) bool) bool {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/braid/braid/internal/expr"
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/window"
 	"github.com/braid/braid/plan"
-	"github.com/braid/braid/vector"
 )
 
 func bottomUp(node logical.Node, rewrite func(logical.Node) logical.Node) logical.Node {

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // unnest removes every Dependent join, outermost first, so that the left side of each reads no outer column by then.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/internal/sql/ast"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 // The catalog is read through SQL in the caller's session, so it shows what that session's queries can see.

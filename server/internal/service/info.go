@@ -14,7 +14,7 @@ import (
 
 	"github.com/braid/braid/internal/sql/binder"
 	"github.com/braid/braid/internal/sql/lexer"
-	"github.com/braid/braid/vector"
+	"github.com/braid/braid/internal/vector"
 )
 
 func (s *Service) registerInfo() error {

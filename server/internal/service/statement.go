@@ -11,8 +11,8 @@ import (
 
 	"github.com/braid/braid/internal/engine"
 	"github.com/braid/braid/internal/remote"
+	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
-	"github.com/braid/braid/vector"
 )
 
 // batchBytes keeps a message well under the 4 MiB that gRPC clients accept by default.

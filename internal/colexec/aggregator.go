@@ -1,0 +1,135 @@
+package colexec
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/plan"
+)
+
+// Each worker aggregates into a table of its own. A table that outgrows the cache is emptied into partitions,
+// as rows of keys and states, and at the end each range of partitions is merged by one worker.
+const (
+	// hashedGroups and directGroups are the sizes at which a worker's table is emptied.
+	hashedGroups = 128 << 10
+	directGroups = 2 << 20
+	// serialGroups is the most that are merged without partitioning them.
+	serialGroups = 8 << 10
+	// mergeRows is about how many rows of states make a morsel.
+	mergeRows = 16 << 10
+)
+
+type aggregator struct {
+	*processor
+	core plan.Aggregator
+	// keyTypes and then the states' types make stateTypes.
+	keyTypes, stateTypes []vector.Type
+	lanes                []*groupLane
+}
+
+func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilter) error {
+	a := &aggregator{processor: p, core: core, keyTypes: plan.TypesOf(core.Groups), lanes: make([]*groupLane, p.rt.Workers)}
+	a.stateTypes = slices.Clone(a.keyTypes)
+	for _, call := range core.Calls {
+		a.stateTypes = append(a.stateTypes, aggregate.StateType(call))
+	}
+	in := newPipe(p.rt.Workers, func(worker int) (consumer, error) {
+		l, err := a.lane(worker)
+		return consumer{l.add, l.endMorsel}, err
+	})
+	if core.Ordered {
+		l, err := a.lane(0)
+		if err != nil {
+			return err
+		}
+		in = p.inOrder(p.Inputs[0].Types, l.add)
+	}
+	if err := p.inputs[0].run(p.coalesced(in, p.Inputs[0].Types), translate(filters, plan.Sources(core.Groups))); err != nil {
+		return err
+	}
+
+	used := slices.DeleteFunc(slices.Clone(a.lanes), func(l *groupLane) bool { return l == nil })
+	groups, partitioned := 0, false
+	for _, l := range used {
+		groups, partitioned = groups+l.len(), partitioned || l.emptied != nil || l.stretches != nil
+	}
+	if partitioned || groups > serialGroups && len(used) > 1 {
+		return a.mergeByPartition(used, out)
+	}
+	return a.mergeSerially(used, out)
+}
+
+func (a *aggregator) lane(worker int) (l *groupLane, err error) {
+	if a.lanes[worker] == nil {
+		a.lanes[worker], err = a.newLane()
+	}
+	return a.lanes[worker], err
+}
+
+func (a *aggregator) mergeSerially(used []*groupLane, out *pipe) error {
+	return a.drive(out, 1, func(_, _ int, push func(*vector.Batch) error) error {
+		if len(used) == 0 {
+			l, err := a.lane(0)
+			if err != nil {
+				return err
+			}
+			used = append(used, l)
+		}
+		for _, l := range used[1:] {
+			if err := l.emit(true, used[0].merge); err != nil {
+				return err
+			}
+		}
+		return used[0].emit(a.core.Mode == plan.Partial, push)
+	})
+}
+
+func (a *aggregator) mergeByPartition(used []*groupLane, out *pipe) error {
+	stretches, err := settleStretches(used)
+	if err != nil {
+		return err
+	}
+	states := make(spill.Set, len(used))
+	err = a.parallel(len(used), func(_, i int) error {
+		l := used[i]
+		err := l.empty()
+		l.table.Release()
+		for s := i; s < len(stretches) && err == nil; s += len(used) {
+			err = cmp.Or(l.each(stretches[s], false, l.partition), a.check())
+		}
+		if states[i] = l.emptied; err != nil || l.emptied == nil {
+			return err
+		}
+		return l.emptied.Seal()
+	})
+	if err != nil {
+		return err
+	}
+	ranges := states.Ranges(mergeRows)
+	return a.drive(out, len(stretches)+len(ranges), func(worker, morsel int, push func(*vector.Batch) error) error {
+		l, err := a.lane(worker)
+		if err != nil {
+			return err
+		}
+		if morsel < len(stretches) {
+			return l.emitOwn(stretches[morsel], a.core.Mode == plan.Partial, push)
+		}
+		morsel -= len(stretches)
+		l.reset()
+		l.table.HashOnly()
+		l.table.Expect(min(ranges[morsel].Rows, 4*mergeRows))
+		err = states.Each(ranges[morsel], a.rt.BatchSize, &l.reader, func(b *vector.Batch) error {
+			if err := a.check(); err != nil {
+				return err
+			}
+			return l.merge(b)
+		})
+		if err != nil {
+			return err
+		}
+		return l.emit(a.core.Mode == plan.Partial, push)
+	})
+}

@@ -1,0 +1,64 @@
+package colexec
+
+import (
+	"github.com/braid/braid/internal/sorting"
+	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/window"
+	"github.com/braid/braid/plan"
+)
+
+// collector is an operator that sees all of its input before it gives a row.
+type collector interface {
+	Add(worker int, b *vector.Batch) error
+	Finish() (morsels int, err error)
+	Emit(worker, morsel int, emit func(*vector.Batch) error) error
+}
+
+func (p *processor) collect(c collector, out *pipe, filters []keyFilter) error {
+	if err := p.inputs[0].run(sinkPipe(p.rt.Workers, c.Add), filters); err != nil {
+		return err
+	}
+	morsels, err := c.Finish()
+	if err != nil {
+		return err
+	}
+	return p.drive(out, morsels, c.Emit)
+}
+
+func sortKeys(ordering []plan.ColumnOrder) []sorting.Key {
+	keys := make([]sorting.Key, len(ordering))
+	for i, o := range ordering {
+		keys[i] = sorting.Key{Column: o.Column, Order: sorting.Order{Descending: o.Descending, NullsFirst: o.NullsFirst}}
+	}
+	return keys
+}
+
+func (p *processor) sort(core plan.Sorter, out *pipe, filters []keyFilter) error {
+	if core.Limit >= 0 {
+		filters = nil
+	}
+	sorter := sorting.NewSorter(p.rt, p.CoreTypes, sortKeys(core.Ordering), core.Limit)
+	if core.Budget > 0 {
+		sorter.SpillPast(core.Budget)
+	}
+	return p.collect(sorter, out, filters)
+}
+
+func (p *processor) window(core plan.Windower, out *pipe, filters []keyFilter) error {
+	types := p.Inputs[0].Types
+	w, err := window.New(p.rt, types, core.Partition, core.Order, core.Calls)
+	if err != nil {
+		return err
+	}
+	// A filter on a partition key drops whole partitions, so the others do not notice.
+	from := make([]int, len(types))
+	for c := range from {
+		from[c] = -1
+	}
+	for _, c := range plan.Sources(core.Partition) {
+		if c >= 0 {
+			from[c] = c
+		}
+	}
+	return p.collect(w, out, translate(filters, from))
+}

@@ -1,0 +1,297 @@
+// Package router owns which output a row goes to, and the queues between a processor and its streams.
+//
+//	worker ─▶ Splitter ─▶ a parcel in the making for each output ─▶ Queue ─▶ consumer
+//
+// A worker waits only when every queue is full. If it waited for one, a consumer that reads its inputs in
+// order could starve for rows that are stuck behind those of another. So a slow consumer's queue grows,
+// and past a limit it grows on disk.
+package router
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/braid/braid/internal/spill"
+	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+)
+
+const (
+	// parcelBytes is the size from which a message's fixed cost no longer shows.
+	parcelBytes = 384 << 10
+	// A queue is full at fullParcels, and spills beyond heldParcels, or frugalParcels if its output is frugal.
+	fullParcels   = 4
+	heldParcels   = 128
+	frugalParcels = 16
+)
+
+// ErrDrained tells a producer that no consumer wants more rows.
+var ErrDrained error = sqlerr.New(sqlerr.Canceled, "no consumer wants more rows")
+
+// Router divides one processor's rows among its streams.
+type Router struct {
+	output plan.Output
+	types  []vector.Type
+	seed   uint64
+	rt     work.Runtime
+	park   func(wait func())
+
+	mu       sync.Mutex
+	changed  sync.Cond
+	queues   []*Queue
+	spare    []*vector.BatchBuilder
+	file     *spill.File
+	finished bool
+	err      error
+}
+
+// New returns a router within a query's runtime. A worker that must wait does so inside park.
+// It is for Braid's own packages, since the runtime is internal. Others use a [Splitter].
+func New(output plan.Output, types []vector.Type, outputs int, seed uint64, rt work.Runtime, park func(wait func())) *Router {
+	r := &Router{output: output, types: types, seed: seed, rt: rt, park: park}
+	r.changed.L = &r.mu
+	for range outputs {
+		r.queues = append(r.queues, &Queue{router: r})
+	}
+	return r
+}
+
+// Queue returns an output.
+func (r *Router) Queue(output int) *Queue { return r.queues[output] }
+
+// Finish ends all outputs: after their rows if err is nil, and otherwise at once. An error overrides a clean end.
+func (r *Router) Finish(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.finished = true; r.err == nil {
+		r.err = err
+	}
+	r.changed.Broadcast()
+}
+
+// Parcel is a batch on its way to one consumer, who reads it through a view and then releases it.
+type Parcel struct {
+	Batch *vector.Batch
+	// Release lets the batch's memory be used again.
+	Release func()
+}
+
+// entry is a parcel in a queue: in memory, or else on disk.
+type entry struct {
+	rows  *vector.BatchBuilder
+	block spill.Block
+}
+
+// Queue is the rows that wait for one stream.
+type Queue struct {
+	router  *Router
+	entries []entry
+	closed  bool
+	sent    plan.StreamProfile
+}
+
+// Next waits for a parcel. At the end, or after Close, its Batch is nil.
+func (q *Queue) Next(ctx context.Context) (Parcel, error) {
+	r := q.router
+	defer context.AfterFunc(ctx, q.Close)()
+	r.mu.Lock()
+	for len(q.entries) == 0 && !r.finished && !q.closed {
+		r.changed.Wait()
+	}
+	if err := r.err; err != nil || len(q.entries) == 0 {
+		if r.mu.Unlock(); err == nil {
+			err = context.Cause(ctx)
+		}
+		return Parcel{}, err
+	}
+	e := q.entries[0]
+	if q.entries = q.entries[1:]; len(q.entries) == fullParcels-1 {
+		r.changed.Broadcast()
+	}
+	file := r.file
+	r.mu.Unlock()
+
+	if e.rows == nil {
+		reader := new(spill.Reader)
+		b, err := file.Read(e.block, r.types, reader)
+		// The batch's long strings lie in the reader, which the collector cannot tell.
+		return Parcel{b, func() { runtime.KeepAlive(reader) }}, err
+	}
+	return Parcel{e.rows.Batch(), func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.recycle(e.rows)
+	}}, nil
+}
+
+// Close drops the rows that wait, and those to come.
+func (q *Queue) Close() {
+	r := q.router
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range q.entries {
+		if e.rows != nil {
+			r.recycle(e.rows)
+		}
+	}
+	q.entries, q.closed = nil, true
+	r.changed.Broadcast()
+}
+
+// Sent tells how much has been put into the queue.
+func (q *Queue) Sent() plan.StreamProfile {
+	q.router.mu.Lock()
+	defer q.router.mu.Unlock()
+	return q.sent
+}
+
+func (r *Router) recycle(rows *vector.BatchBuilder) {
+	if r.finished || len(r.spare) >= 2*len(r.queues) {
+		rows.Release()
+		return
+	}
+	rows.Reset()
+	r.spare = append(r.spare, rows)
+}
+
+func (r *Router) newParcel() *vector.BatchBuilder {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if n := len(r.spare) - 1; n >= 0 {
+		rows := r.spare[n]
+		r.spare = r.spare[:n]
+		return rows
+	}
+	return vector.NewBatchBuilder(r.types, r.rt.Memory)
+}
+
+// send puts a parcel into a queue, and then waits while all queues are full.
+func (r *Router) send(q *Queue, rows *vector.BatchBuilder) error {
+	e, size := entry{rows: rows}, plan.StreamProfile{Rows: int64(rows.Len()), Bytes: int64(rows.Used())}
+	file, err := r.overflow(q)
+	if file != nil {
+		e.rows = nil
+		e.block, err = file.Write(rows.Batch())
+	}
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	if q.closed || e.rows == nil {
+		r.recycle(rows)
+	}
+	if !q.closed {
+		q.entries, q.sent = append(q.entries, e), plan.StreamProfile{Rows: q.sent.Rows + size.Rows, Bytes: q.sent.Bytes + size.Bytes}
+		r.changed.Broadcast()
+	}
+	blocked, err := r.state()
+	r.mu.Unlock()
+	if blocked {
+		r.park(func() {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			for blocked, err = r.state(); blocked; blocked, err = r.state() {
+				r.changed.Wait()
+			}
+		})
+	}
+	return err
+}
+
+// overflow returns the file that a queue's next parcel must go to, or nil.
+func (r *Router) overflow(q *Queue) (file *spill.File, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	waiting, held := len(q.entries), heldParcels
+	if r.output.Frugal {
+		held = frugalParcels
+	}
+	if r.rt.Spill == nil || !r.rt.ForceSpill && waiting < held && (waiting < fullParcels || !r.rt.Memory.Crowded(0)) {
+		return nil, nil
+	}
+	if r.file == nil {
+		r.file, err = r.rt.Spill.Create()
+	}
+	return r.file, err
+}
+
+// state tells whether producers must wait, or why they must stop.
+func (r *Router) state() (blocked bool, err error) {
+	if r.err != nil {
+		return false, r.err
+	}
+	err = ErrDrained
+	for _, q := range r.queues {
+		if q.closed {
+			continue
+		}
+		if err = nil; len(q.entries) < fullParcels {
+			return false, nil
+		}
+	}
+	return err == nil, err
+}
+
+// Writer takes one worker's rows.
+type Writer struct {
+	router   *Router
+	splitter *Splitter
+	parcels  []*vector.BatchBuilder
+	limit    int
+}
+
+// NewWriter returns a writer for one worker.
+func (r *Router) NewWriter() *Writer {
+	// Parcels shrink with many outputs, so that those in the making stay bounded.
+	limit := min(parcelBytes, max(16*parcelBytes/len(r.queues), 32<<10))
+	if r.rt.BatchSize < vector.BatchSize {
+		limit = limit * r.rt.BatchSize / vector.BatchSize
+	}
+	return &Writer{r, NewSplitter(r.output, len(r.queues), r.seed), make([]*vector.BatchBuilder, len(r.queues)), limit}
+}
+
+// Write copies a batch's rows toward their outputs.
+func (w *Writer) Write(b *vector.Batch) error {
+	for output, rows := range w.splitter.Split(b) {
+		if len(rows) == 0 {
+			continue
+		}
+		if w.parcels[output] == nil {
+			w.parcels[output] = w.router.newParcel()
+		}
+		parcel := w.parcels[output]
+		if len(rows) == b.Len && !w.router.output.Witnesses {
+			parcel.Append(b)
+		} else {
+			parcel.AppendRows(b, rows)
+		}
+		if parcel.Used()+parcel.Len()/8 >= w.limit {
+			if err := w.flush(output); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *Writer) flush(output int) error {
+	parcel := w.parcels[output]
+	if parcel == nil {
+		return nil
+	}
+	w.parcels[output] = nil
+	return w.router.send(w.router.queues[output], parcel)
+}
+
+// Flush sends the parcels that are not yet full.
+func (w *Writer) Flush() error {
+	for output := range w.parcels {
+		if err := w.flush(output); err != nil {
+			return err
+		}
+	}
+	return nil
+}
