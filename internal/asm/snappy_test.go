@@ -38,3 +38,24 @@ func TestDecodeSnappy(t *testing.T) {
 		}
 	})
 }
+
+func FuzzDecodeSnappy(f *testing.F) {
+	f.Add(snappy.Encode(nil, bytes.Repeat([]byte("a text that repeats itself, aaaaaaaaaaaaaaaa, ababab"), 9)), true)
+	f.Add(snappy.Encode(nil, []byte("short")), false)
+	f.Fuzz(func(t *testing.T, block []byte, atEnd bool) {
+		size, err := snappy.DecodedLen(block)
+		if err != nil || size > 1<<20 {
+			return
+		}
+		c := &trial{T: t, atEnd: atEnd}
+		dst, src := blank[byte](c, size), blank[byte](c, len(block))
+		copy(src, block)
+		want, err := snappy.DecodeStrict(nil, block)
+		if got := DecodeSnappy(dst, src); got != (err == nil) || got && !bytes.Equal(dst, want) {
+			t.Fatalf("decoded = %v, and the library says %v", got, err)
+		}
+		for _, free := range c.frees {
+			free()
+		}
+	})
+}
