@@ -35,6 +35,7 @@ type layout struct {
 // spelling is how the values of one column are written.
 type spelling struct {
 	Numbers marks
+	Unit    string // that is dropped from its numbers
 	Order   dateOrder
 	Stated  bool // the type was not found from the values, so some may not have it
 	NotNull bool // no text stands for NULL

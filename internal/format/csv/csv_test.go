@@ -90,6 +90,38 @@ func TestSecondRowOfHeader(t *testing.T) {
 	}
 }
 
+func TestDressedNumbers(t *testing.T) {
+	const units = "a,b\n1,$1.50\n2,($2)\n3,-$0.25\n4,\n5,\"$1,000.00\"\n"
+	for _, c := range [][]string{
+		{with("1234.25", "１２３４．２５"), parsed},
+		{"a,b\n1,(3.75)\n2,4.5-\n3,(2)\n4,7\n", "a BIGINT|b DOUBLE\n1|-3.75\n2|-4.5\n3|-2.0\n4|7.0"},
+		{"a;b\n1;1.000,5-\n2;3\n", "a BIGINT|b DOUBLE\n1|-1000.5\n2|3.0"},
+		{"a,b\n1,7\n2,(3)\n", `error: x, line 3: (3) in column "b" could be a negative number or text; set types`},
+		{"a,b\n(1),０１\n(2),2\n", "a VARCHAR|b VARCHAR\n(1)|０１\n(2)|2"},
+		{"a,b\n1,(3.75)\n2,late\n", "a BIGINT|b VARCHAR\n1|(3.75)\n2|late"},
+		{units, `error: x, line 2: $1.50 in column "b" is a number with the unit $, as are all its values; set drop_units`},
+		{units, "a BIGINT|b DOUBLE\n1|1.5\n2|-2.0\n3|-0.25\n4|NULL\n5|1000.0", "drop_units", "true"},
+		{"a,b\n1,5%\n", "a BIGINT|b VARCHAR\n1|5%", "drop_units", "false"},
+		{"a;b\n12 kg;1,5\u00a0€\n3 kg;2 €\n", "a BIGINT|b DOUBLE\n12|1.5\n3|2.0", "drop_units", "true"},
+		{"a,b,c,d\n1 kg,5,3g,$1\n2 g,$6,4g,2\n", "a VARCHAR|b VARCHAR|c VARCHAR|d VARCHAR\n1 kg|5|3g|$1\n2 g|$6|4g|2", "drop_units", "true"},
+	} {
+		formattest.Expect(t, Open, c[0], c[1], c[2:]...)
+	}
+}
+
+func TestRowOfTotals(t *testing.T) {
+	for _, c := range [][]string{
+		{sample + "Total,,1235.75,\n", `error: x, line 4: the last row has only "Total" and numbers, like a row of totals; set totals_row`},
+		{sample + ",TOTAL:,1235.75,\n,,,\n", "error: x, line 4: the last row has only"},
+		{sample + ",,,\nTotal,,1235.75,\n,,,\n", parsed, "totals_row", "true"},
+		{"a,b\n1,2\nTotal,2\n", "a VARCHAR|b BIGINT\n1|2\nTotal|2", "totals_row", "false"},
+		{"a,b\n1,2\nTotal,2\n3,4\n", "a VARCHAR|b BIGINT\n1|2\nTotal|2\n3|4"},
+		{"a,b,c\nShell,UK,1\nTotal,France,2\n", "a VARCHAR|b VARCHAR|c BIGINT\nShell|UK|1\nTotal|France|2"},
+	} {
+		formattest.Expect(t, Open, c[0], c[1], c[2:]...)
+	}
+}
+
 func TestLateText(t *testing.T) {
 	got := formattest.Read(t, Open, "a,b\n"+strings.Repeat("1,1.50\n", 50_000)+"2,late\n", 1<<14)
 	if want := "a BIGINT|b VARCHAR\n" + strings.Repeat("1|1.50\n", 50_000) + "2|late"; got != want {
@@ -123,6 +155,7 @@ func TestWrittenFilesReadBack(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(sample)
+	f.Add("a,b\n1,$1\n(2),$2.5-\nTotal,$3\n")
 	f.Add("T\r\n\r\na;b\r\n\"x\r\n\"\"\";1,5\r\n")
 	f.Fuzz(func(t *testing.T, content string) { formattest.SameInAnyPieces(t, Open, content) })
 }

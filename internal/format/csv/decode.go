@@ -23,7 +23,7 @@ type decoder struct {
 
 	missed, places []uint32 // rows that were not read in place, and where their values belong
 	failed         []uint32 // rows that do not have the column's type
-	room           []byte
+	room, bare     []byte
 	scratch        vector.Vector
 }
 
@@ -73,7 +73,7 @@ func (d *decoder) Column(column int, rows []uint32, out *vector.Vector) error {
 		return err
 	}
 	field, r := d.file.Fields[column], d.rows[d.failed[0]]
-	code, remedy := sqlerr.InvalidText, "types, nullstr or decimal_separator"
+	code, remedy := sqlerr.InvalidText, "types, nullstr, decimal_separator or drop_units"
 	if isInstant(field.Type) {
 		code, remedy = sqlerr.InvalidDatetime, "types, nullstr, dateformat or timestampformat"
 	}
@@ -235,6 +235,11 @@ func (d *decoder) respell(column int, rows []uint32, texts *vector.Vector) {
 		case len(cell) == 0:
 			texts.SetNull(i)
 		case t.IsNumeric():
+			if mayBeDressed(cell) {
+				if bare, dress, ok := undress(d.bare[:0], cell); ok && dress.unit == d.layout.Columns[column].Unit {
+					d.bare, cell = bare, bare
+				}
+			}
 			var ok bool
 			if d.room, _, ok = numbers.respell(d.room[:0], cell); ok {
 				values[i] = texts.Heap.Copy(d.room)

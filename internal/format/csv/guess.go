@@ -36,6 +36,9 @@ const (
 	hasComma
 	hasClock
 	hasZone
+	hasUnsigned    // a value with neither brackets nor a trailing minus
+	hasNegated     // one with either
+	hasSureNegated // and with a unit, a point or a comma, which a footnote (1) or a span 2020- would not have
 )
 
 // guess is what the cells of a column have shown so far.
@@ -43,15 +46,32 @@ type guess struct {
 	possible reading // none, for text
 	traits   trait
 	// doubt is the first cell that has two readings with different values.
-	doubt   string
-	doubtAt int64
+	doubt   sighting
+	unit    string   // that all cells have
+	dressed sighting // the first cell with a dress
+}
+
+// sighting is a cell for a message, and the offset of its row.
+type sighting struct {
+	text   string
+	offset int64
+}
+
+func (s *sighting) keepFirst(other sighting) {
+	if other.text != "" && (s.text == "" || other.offset < s.offset) {
+		*s = other
+	}
 }
 
 func (g *guess) merge(other guess) {
-	g.possible, g.traits = g.possible&other.possible, g.traits|other.traits
-	if other.doubt != "" && (g.doubt == "" || other.doubtAt < g.doubtAt) {
-		g.doubt, g.doubtAt = other.doubt, other.doubtAt
+	if g.traits&hasValue == 0 {
+		g.unit = other.unit
+	} else if other.traits&hasValue != 0 && g.unit != other.unit {
+		g.possible = 0
 	}
+	g.possible, g.traits = g.possible&other.possible, g.traits|other.traits
+	g.doubt.keepFirst(other.doubt)
+	g.dressed.keepFirst(other.dressed)
 }
 
 // guesser holds what the options allow.
@@ -59,7 +79,7 @@ type guesser struct {
 	possible                    reading
 	marks                       marks
 	dateFormat, timestampFormat *function.TimeLayout
-	room                        []byte
+	room, bare                  []byte
 }
 
 func newGuesser(o *readOptions) *guesser {
@@ -127,8 +147,8 @@ func (r *guesser) observe(g *guess, cell []byte, offset int64) {
 		}
 	}
 	g.possible, g.traits = g.possible&found, g.traits|hasValue
-	if doubtful && g.doubt == "" {
-		g.doubt, g.doubtAt = string(cell), offset
+	if doubtful && g.doubt.text == "" {
+		g.doubt = sighting{string(cell), offset}
 	}
 }
 

@@ -45,13 +45,23 @@ func settle(fields []vector.Field, l *layout, guesses []guess, o *readOptions) e
 		case g.possible&asClock != 0:
 			found = vector.Time
 		case g.possible&asNumber != 0:
+			if o.dropUnits {
+				s.Unit = g.unit
+			}
+			if !s.Stated {
+				if numbers, err := g.isNumbers(field.Name, o); err != nil {
+					return err
+				} else if !numbers {
+					break
+				}
+			}
 			as := g.choose(asNumber, shown)
 			if as == 0 && l.Dialect.Delimiter != ';' && g.traits&hasComma == 0 || g.traits&hasComma == 0 && l.Dialect.Delimiter == ',' && g.possible&asPoint != 0 {
 				as = asPoint
 			}
 			if as == 0 {
-				return fileset.Faultf(g.doubtAt, sqlerr.InvalidText, "%s in column %q could have a decimal or a thousands separator; set decimal_separator = '.' or ','",
-					g.doubt, field.Name)
+				return fileset.Faultf(g.doubt.offset, sqlerr.InvalidText, "%s in column %q could have a decimal or a thousands separator; set decimal_separator = '.' or ','",
+					g.doubt.text, field.Name)
 			}
 			s.Numbers, found = newGuesser(o).marks, g.numberType(hasPointFraction)
 			if as == asComma {
@@ -64,9 +74,9 @@ func settle(fields []vector.Field, l *layout, guesses []guess, o *readOptions) e
 			case asMonthFirst:
 				s.Order = monthFirst
 			default:
-				mark := g.doubt[strings.IndexAny(g.doubt, "/.-"):][:1]
-				return fileset.Faultf(g.doubtAt, sqlerr.InvalidDatetime, "%s in column %q could be day-first or month-first; set dateformat = '%s' or '%s'",
-					g.doubt, field.Name, strings.ReplaceAll("%d/%m/%Y", "/", mark), strings.ReplaceAll("%m/%d/%Y", "/", mark))
+				mark := g.doubt.text[strings.IndexAny(g.doubt.text, "/.-"):][:1]
+				return fileset.Faultf(g.doubt.offset, sqlerr.InvalidDatetime, "%s in column %q could be day-first or month-first; set dateformat = '%s' or '%s'",
+					g.doubt.text, field.Name, strings.ReplaceAll("%d/%m/%Y", "/", mark), strings.ReplaceAll("%m/%d/%Y", "/", mark))
 			}
 			found = g.momentType()
 		}
@@ -84,7 +94,7 @@ func (g guess) choose(pair, shown reading) reading {
 		return g.possible & pair
 	case shown&pair != pair && shown&pair != 0:
 		return shown & pair
-	case g.doubt == "": // both give the same values
+	case g.doubt.text == "": // both give the same values
 		return pair & -pair
 	}
 	return 0

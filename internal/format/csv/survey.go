@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ type inspector struct {
 	maxLine int
 	guesser *guesser
 	guesses []guess
-	dataEnd int64 // of the last row that is more than separators
+	held    heldRow
 }
 
 func survey(ctx context.Context, in storage.File, file *fileset.File, o *readOptions) error {
@@ -58,14 +59,22 @@ func survey(ctx context.Context, in storage.File, file *fileset.File, o *readOpt
 	if err := cutter.Run(ctx, in, file, start); err != nil {
 		return err
 	}
+	var rows int64
+	for _, piece := range file.Pieces {
+		rows += piece.Rows
+	}
+	if err := slices.MaxFunc(inspectors, func(a, b *inspector) int { return cmp.Compare(a.held.end, b.held.end) }).passTotals(rows > 1, o); err != nil {
+		return err
+	}
 	dataEnd := start
 	for _, w := range inspectors {
-		dataEnd = max(dataEnd, w.dataEnd)
+		w.release()
+		dataEnd = max(dataEnd, w.held.end)
 		for i := range guesses {
 			guesses[i].merge(w.guesses[i])
 		}
 	}
-	if !o.keepEmptyRows && l.Width > 1 { // which spreadsheets leave below the data
+	if o.totals || !o.keepEmptyRows && l.Width > 1 { // which spreadsheets leave below the data
 		file.Pieces = slices.DeleteFunc(file.Pieces, func(p fileset.Piece) bool { return p.Offset >= dataEnd })
 		if last := len(file.Pieces) - 1; last >= 0 {
 			file.Pieces[last].Bytes = dataEnd - file.Pieces[last].Offset
@@ -145,19 +154,13 @@ func (w *inspector) inspect(text []byte, offset int64) (int, error) {
 			return 0, fileset.LongLine(offset+int64(w.start(r)), w.maxLine)
 		}
 	}
-	for _, r := range slices.Backward(w.rows) {
-		if !w.isEmpty(r) {
-			w.dataEnd = offset + int64(w.end(r))
-			break
-		}
-	}
 	const cachedRows = 128
-	for rows := range slices.Chunk(w.rows, cachedRows) {
+	for rows := range slices.Chunk(w.hold(offset), cachedRows) {
 		for column := range w.guesses {
 			g := &w.guesses[column]
 			for i := 0; i < len(rows) && g.possible != 0; i++ {
 				if cell := w.typed(rows[i], column); len(cell) > 0 {
-					w.guesser.observe(g, cell, offset+int64(w.start(rows[i])))
+					w.guesser.admit(g, cell, offset+int64(w.start(rows[i])))
 				}
 			}
 		}

@@ -63,7 +63,14 @@ func checkLine(file *fileset.File, line []byte, offset int64) error {
 		return err
 	}
 	why := "it is another kind of value"
-	if err := json.Unmarshal(line, new(json.RawMessage)); err != nil {
+	switch err := json.Unmarshal(line, new(json.RawMessage)); {
+	case line[0] == '[':
+		why = "it begins an array, whose elements `jq -c '.[]'` would put on lines"
+	case bytes.Contains(line, []byte("}\r{")):
+		why = "the lines end with a carriage return alone, and need a line feed"
+	case string(line) == "{":
+		why = "the object spans lines, which `jq -c .` would join"
+	case err != nil:
 		why = err.Error()
 	}
 	return fileset.Faultf(offset, sqlerr.InvalidText,
