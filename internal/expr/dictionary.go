@@ -85,6 +85,9 @@ func (d *byEntry) lookup() *vector.Vector {
 	if err != nil || v.Dictionary == 0 || v.Sel == nil || v.Stored > maxEntries {
 		return nil
 	}
+	if v.Layout != vector.LayoutString && d.term.cost < costlyTerm/4 {
+		return nil // SIMD kernels on the rows beat a gather of results
+	}
 	if v.Dictionary != d.id {
 		d.id, d.seen, d.tried, d.result = v.Dictionary, 0, false, 0
 	}

@@ -2,6 +2,7 @@ package grouping
 
 import (
 	"math"
+	"slices"
 
 	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/memory"
@@ -22,6 +23,7 @@ type direct struct {
 	disabled bool
 	domains  []domain // empty while ids is not in use
 	wanted   []domain
+	leaders  []int
 	complete bool
 	ids      []uint32
 	// credit is the rows seen less the work spent on laying out ids. It keeps that work in proportion.
@@ -38,6 +40,8 @@ type domain struct {
 	min, size  int64
 	dictionary uint64
 	nulls      bool
+	// behind is how many keys earlier the one is whose codes this key shares, or 0. It then adds nothing to the code.
+	behind int
 }
 
 func (d domain) codes() int64 {
@@ -48,17 +52,35 @@ func (d domain) codes() int64 {
 }
 
 func (d domain) covers(e domain) bool {
-	return d.dictionary == e.dictionary && (d.nulls || !e.nulls) && d.min <= e.min && e.min+(e.size-1) <= d.min+(d.size-1)
+	return d.dictionary == e.dictionary && d.behind == e.behind && (d.nulls || !e.nulls) && d.min <= e.min && e.min+(e.size-1) <= d.min+(d.size-1)
 }
 
-func domainOf(v *vector.Vector) (domain, bool) {
-	if v.Layout.IsInt() {
-		bounds := v.IntBounds()
-		span := uint64(bounds.Max - bounds.Min)
-		const far = 1 << 61 // keeps sums of bounds and sizes from wrapping
-		return domain{min: bounds.Min, size: int64(span) + 1, nulls: v.Valid != nil}, span < maxCodes && bounds.Min > -far && bounds.Max < far
+func rangeOf(v *vector.Vector) (domain, bool) {
+	if !v.Layout.IsInt() {
+		return domain{}, false
 	}
-	return domain{size: int64(v.Stored), dictionary: v.Dictionary}, v.Dictionary != 0 && v.Sel != nil
+	bounds := v.IntBounds()
+	span := uint64(bounds.Max - bounds.Min)
+	const far = 1 << 61 // keeps sums of bounds and sizes from wrapping
+	return domain{min: bounds.Min, size: int64(span) + 1, nulls: v.Valid != nil}, span < maxCodes && bounds.Min > -far && bounds.Max < far
+}
+
+// want finds the domains of a batch's keys, and reports whether each has one.
+func (d *direct) want(columns []*vector.Vector) bool {
+	d.wanted, d.leaders = d.wanted[:0], findLeaders(d.leaders, columns)
+	for i, column := range columns {
+		wanted, ok := domain{size: int64(column.Stored), dictionary: column.Dictionary}, true
+		if leader := d.leaders[i]; leader == uncoded {
+			wanted, ok = rangeOf(column)
+		} else if leader < i {
+			wanted.size, wanted.behind = 1, i-leader
+		}
+		if !ok {
+			return false
+		}
+		d.wanted = append(d.wanted, wanted)
+	}
+	return true
 }
 
 func codeCount(domains []domain) int {
@@ -72,24 +94,13 @@ func codeCount(domains []domain) int {
 	return int(count)
 }
 
-func (t *Table) findDirect(in *vector.Batch) bool {
+func (t *index) findDirect(in *vector.Batch) bool {
 	d := &t.direct
 	if d.disabled {
 		return false
 	}
 	d.credit += in.Len
-	d.wanted = d.wanted[:0]
-	fits := len(d.domains) > 0
-	for i, column := range in.Columns {
-		wanted, ok := domainOf(column)
-		if !ok {
-			d.domains = d.domains[:0]
-			return false
-		}
-		d.wanted = append(d.wanted, wanted)
-		fits = fits && d.domains[i].covers(wanted)
-	}
-	if !fits && !t.layOut() {
+	if !d.want(in.Columns) || !slices.EqualFunc(d.domains, d.wanted, domain.covers) && !t.layOut() {
 		d.domains = d.domains[:0]
 		return false
 	}
@@ -107,7 +118,7 @@ func (t *Table) findDirect(in *vector.Batch) bool {
 }
 
 // addMissing finds a group for each code that the array lacks.
-func (t *Table) addMissing(in *vector.Batch, codes, missing []uint32) {
+func (t *index) addMissing(in *vector.Batch, codes, missing []uint32) {
 	d := &t.direct
 	ids, next, n := d.ids, uint32(t.Len()), 0
 	for _, row := range missing {
@@ -131,7 +142,7 @@ func (t *Table) addMissing(in *vector.Batch, codes, missing []uint32) {
 }
 
 // layOut makes an array that covers the wanted domains, if that is worth its cost.
-func (t *Table) layOut() bool {
+func (t *index) layOut() bool {
 	d := &t.direct
 	d.complete = true
 	for _, wanted := range d.wanted {
@@ -141,10 +152,7 @@ func (t *Table) layOut() bool {
 	if t.Len() > 0 {
 		for i, stored := range t.Keys().Columns {
 			if wanted := &d.domains[i]; wanted.dictionary == 0 {
-				known, ok := domain{}, stored.Layout.IsInt()
-				if ok {
-					known, ok = domainOf(stored)
-				}
+				known, ok := rangeOf(stored)
 				if !ok {
 					return false
 				}
@@ -190,7 +198,9 @@ func (d *direct) encode(in *vector.Batch) []uint32 {
 			into = d.codes
 		}
 		switch {
-		case dom.dictionary != 0 && len(in.Columns) == 1:
+		case dom.behind > 0:
+			continue
+		case dom.dictionary != 0 && i == 0 && !slices.ContainsFunc(d.domains[1:], func(e domain) bool { return e.behind == 0 }):
 			return v.Sel
 		case dom.dictionary != 0 && i == 0:
 			copy(vector.AsBytes(into), vector.AsBytes(v.Sel))

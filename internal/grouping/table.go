@@ -1,196 +1,169 @@
 // Package grouping owns the table that gives each distinct key a number, from 0 in order of arrival.
-//
-//	keys ─▶ direct array   when each key has few possible values: a range of integers, or a dictionary
-//	     └▶ hash slots     otherwise; a slot is the top half of a hash and a group's number
-//
-// The keys themselves lie in columns, a row for each group.
 package grouping
 
 import (
-	"math/bits"
-
-	"github.com/braid/braid/internal/asm"
-	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/vector"
 )
 
+// fewCodes is how many combinations of codes one index takes without splitting its keys.
+const fewCodes = 1 << 14
+
 // Table numbers keys, for one worker. NULL is a key like any other.
+//
+// When the keys have several sources, such as the dimensions of a star, each source numbers its own keys first,
+// once for each of its rows. The groups are then found by those small numbers, and no string is hashed twice.
 type Table struct {
+	types   []vector.Type
 	memory  *memory.Account
-	groups  *vector.BatchBuilder
-	hasher  *keys.Hasher
-	matcher keys.Matcher
-	direct  direct
+	seed    uint64
+	decided bool
 
-	slots   []uint64
-	indexed int // groups that are in slots; the direct array may have added more
+	top   *index
+	parts []part // top's columns; nil when those are the keys themselves
+	in    vector.Batch
+	keys  *vector.Batch
+}
 
-	ids, fresh, found, positions, rows, candidates []uint32
-	view                                           *vector.Batch
+// part is one key, or the keys of one source and their index.
+type part struct {
+	columns []int
+	index   *index
+	in      vector.Batch
+	numbers vector.Vector
+	room    int // more than any number so far, so that top's array seldom has to be laid out again
+	rows    []int32
 }
 
 // NewTable returns an empty table.
 func NewTable(types []vector.Type, mem *memory.Account, seed uint64) *Table {
-	return &Table{memory: mem, groups: vector.NewBatchBuilder(types, mem), hasher: keys.NewHasher(seed), view: vector.NewBatch(len(types))}
+	return &Table{types: types, memory: mem, seed: seed, top: newIndex(types, mem, seed)}
 }
 
-// HashOnly turns the direct array off.
-func (t *Table) HashOnly() { t.direct.disabled = true }
+// HashOnly makes an empty table hash its keys, whatever their form.
+func (t *Table) HashOnly() {
+	if t.parts != nil {
+		t.Release()
+		t.top, t.parts = newIndex(t.types, t.memory, t.seed), nil
+	}
+	t.decided, t.top.direct.disabled = true, true
+}
+
+func (t *Table) eachIndex(visit func(*index)) {
+	visit(t.top)
+	for i := range t.parts {
+		if t.parts[i].index != nil {
+			visit(t.parts[i].index)
+		}
+	}
+	t.keys = nil
+}
 
 // Release forgets the groups and returns the memory.
-func (t *Table) Release() {
-	t.groups.Release()
-	memory.Free(t.memory, t.slots)
-	memory.Free(t.memory, t.direct.ids)
-	t.slots, t.direct.ids, t.indexed = nil, nil, 0
-	t.Reset()
-}
-
-// Len is the number of groups.
-func (t *Table) Len() int { return t.groups.Len() }
-
-// Keys returns a row for each group, to be read through a view.
-func (t *Table) Keys() *vector.Batch { return t.groups.Batch() }
-
-// Hashing reports whether the last batch went through the hash slots, which slow down as they outgrow the cache.
-func (t *Table) Hashing() bool { return t.indexed == t.Len() }
+func (t *Table) Release() { t.eachIndex((*index).Release) }
 
 // Reset forgets the groups and keeps the memory.
-func (t *Table) Reset() {
-	t.groups.Reset()
-	if t.indexed > 0 {
-		clear(t.slots)
-	}
-	t.indexed, t.direct.domains = 0, t.direct.domains[:0]
-}
+func (t *Table) Reset() { t.eachIndex((*index).Reset) }
+
+// Len is the number of groups.
+func (t *Table) Len() int { return t.top.Len() }
+
+// Hashing reports whether the last batch went through hash slots, which slow down as they outgrow the cache.
+func (t *Table) Hashing() bool { return t.top.indexed == t.Len() }
 
 // Expect makes room for a number of groups.
 func (t *Table) Expect(groups int) {
-	t.groups.Expect(groups)
-	t.reserve(groups)
+	t.top.groups.Expect(groups)
+	t.top.reserve(groups)
 }
 
 // Find returns the group of each row, after adding those that are new. The result lives until the next call.
 func (t *Table) Find(in *vector.Batch) []uint32 {
-	t.ids = memory.Resize(t.ids, in.Len)
-	if in.Len > 0 && !t.findDirect(in) {
-		t.findHashed(in, t.ids)
+	if !t.decided && in.Len > 0 {
+		t.split(in.Columns)
 	}
-	return t.ids
+	if t.parts == nil {
+		return t.top.Find(in)
+	}
+	t.in.Len, t.in.Columns, t.keys = in.Len, t.in.Columns[:0], nil
+	for i := range t.parts {
+		t.in.Columns = append(t.in.Columns, t.parts[i].number(in))
+	}
+	return t.top.Find(&t.in)
 }
 
-const tagMask = ^uint64(1<<32 - 1)
-
-// reserve keeps the slots at most half full with that many groups.
-func (t *Table) reserve(groups int) {
-	if 2*groups <= len(t.slots) {
+// split decides, by the first batch, whether the keys go in parts. Later batches of another form only cost more.
+func (t *Table) split(keys []*vector.Vector) {
+	t.decided = true
+	d := &t.top.direct
+	if len(keys) == 1 || d.want(keys) && codeCount(d.wanted) <= fewCodes {
 		return
 	}
-	old := t.slots
-	t.slots = memory.Grow[uint64](t.memory, nil, 1<<bits.Len(uint(max(3*groups, 15))))
-	for _, slot := range old {
-		if slot != 0 {
-			t.place(slot)
-		}
-	}
-	memory.Free(t.memory, old)
-}
-
-func (t *Table) shift() uint { return uint(bits.LeadingZeros64(uint64(len(t.slots)))+1) & 63 }
-
-// place stores a slot whose group is known to be missing.
-func (t *Table) place(slot uint64) {
-	at := slot >> t.shift()
-	for t.slots[at] != 0 {
-		at = (at + 1) & uint64(len(t.slots)-1)
-	}
-	t.slots[at] = slot
-}
-
-// catchUp gives slots to the groups that the direct array added.
-func (t *Table) catchUp() {
-	if t.indexed == t.Len() {
-		return
-	}
-	view := vector.NewBatch(len(t.view.Columns))
-	for t.indexed < t.Len() {
-		view.Slice(t.Keys(), t.indexed, min(t.indexed+vector.BatchSize, t.Len()))
-		for _, hash := range t.hasher.Hash(view.Columns, view.Len) {
-			t.indexed++
-			t.place(hash&tagMask | uint64(t.indexed))
-		}
-	}
-}
-
-func (t *Table) findHashed(in *vector.Batch, ids []uint32) {
-	n := in.Len
-	t.reserve(t.Len() + n)
-	t.catchUp()
-	for _, column := range in.Columns {
-		if column.Dictionary == 0 {
-			column.Densify()
-		}
-	}
-	hashes := t.hasher.Hash(in.Columns, n)
-	t.positions, t.rows = memory.Resize(t.positions, n), memory.Resize(t.rows, n)
-	t.fresh, t.found, t.candidates = memory.Resize(t.fresh, n), memory.Resize(t.found, n), memory.Resize(t.candidates, n)
-	positions, shift := t.positions[:len(hashes)], t.shift()
-	for row, hash := range hashes {
-		positions[row] = uint32(hash >> shift)
-	}
-	if len(t.slots) > 1<<12 {
-		asm.Prefetch(t.slots, positions)
-	}
-	asm.Iota(t.rows, 0)
-
-	// Nearly all rows are done after one round. Another takes those whose half hash met another key's.
-	for rows := t.rows; len(rows) > 0; {
-		fresh, found := t.walk(rows, hashes, ids)
-		t.groups.AppendRows(in, fresh)
-		t.indexed = t.Len()
-		if len(found) == 0 {
-			return
-		}
-		candidates, inRows := t.candidates[:len(found)], found
-		asm.Gather(candidates, ids, found)
-		if len(found) == n {
-			inRows = nil
-		}
-		same := t.matcher.Equal(in.Columns, inRows, t.Keys().Columns, candidates)
-		if rows = rows[:0]; same.Count(len(found)) == len(found) {
-			return
-		}
-		for i, row := range found {
-			if !same.Has(i) {
-				rows = append(rows, row)
-				positions[row]++
-			}
-		}
-	}
-}
-
-// walk takes each row to the first slot that is empty or has its half hash.
-func (t *Table) walk(rows []uint32, hashes []uint64, ids []uint32) (fresh, found []uint32) {
-	slots, positions, mask := t.slots, t.positions, uint32(len(t.slots)-1)
-	fresh, found = t.fresh[:0], t.found[:0]
-	next := uint64(t.Len())
-	for _, row := range rows {
-		tag, at := hashes[row]&tagMask, positions[row]&mask
-		slot := slots[at]
-		for slot&tagMask != tag && slot != 0 {
-			at = (at + 1) & mask
-			slot = slots[at]
-		}
-		if slot == 0 {
-			next++
-			slot = tag | next
-			slots[at] = slot
-			fresh = append(fresh, row)
+	var parts []part
+	var types []vector.Type
+	places, indexed := make([]int, len(keys)), false
+	for i, leader := range d.leaders {
+		if leader == uncoded || leader == i {
+			places[i], parts, types = len(parts), append(parts, part{}), append(types, t.types[i])
 		} else {
-			found = append(found, row)
+			places[i] = places[leader]
 		}
-		ids[row], positions[row] = uint32(slot)-1, at
+		parts[places[i]].columns = append(parts[places[i]].columns, i)
+		indexed = indexed || leader != uncoded
 	}
-	return fresh, found
+	if !indexed || len(parts) == 1 {
+		return
+	}
+	for i := range parts {
+		if p := &parts[i]; d.leaders[p.columns[0]] != uncoded {
+			own := make([]vector.Type, len(p.columns))
+			for j, c := range p.columns {
+				own[j] = t.types[c]
+			}
+			p.index, types[i] = newIndex(own, t.memory, t.seed), vector.Integer
+		}
+	}
+	t.top.Release()
+	t.top, t.parts = newIndex(types, t.memory, t.seed), parts
+}
+
+// number returns the part's column of top.
+func (p *part) number(in *vector.Batch) *vector.Vector {
+	if p.index == nil {
+		return in.Columns[p.columns[0]]
+	}
+	p.in.Len, p.in.Columns = in.Len, p.in.Columns[:0]
+	for _, c := range p.columns {
+		p.in.Columns = append(p.in.Columns, in.Columns[c])
+	}
+	p.numbers.Wrap(vector.Integer, vector.LayoutInt32, in.Len, vector.AsBytes(p.index.Find(&p.in)))
+	if n := p.index.Len(); n > p.room {
+		p.room = n + n/2
+	}
+	p.numbers.Bounds = vector.Bounds{Max: int64(max(p.room-1, 0)), Known: true}
+	return &p.numbers
+}
+
+// Keys returns a row for each group, to be read through a view.
+func (t *Table) Keys() *vector.Batch {
+	if t.parts == nil {
+		return t.top.Keys()
+	}
+	if t.keys != nil {
+		return t.keys
+	}
+	t.keys = vector.NewBatch(len(t.types))
+	t.keys.Len = t.Len()
+	for i, column := range t.top.Keys().Columns {
+		p := &t.parts[i]
+		if p.index == nil {
+			t.keys.Columns[p.columns[0]].Ref(column)
+			continue
+		}
+		rows := vector.AsSlice[uint32](vector.AsBytes(vector.Ints(column, &p.rows)))
+		for j, c := range p.columns {
+			t.keys.Columns[c].Select(p.index.Keys().Columns[j], rows)
+		}
+	}
+	return t.keys
 }

@@ -36,19 +36,7 @@ func TestGroupsKeepTheirNumbers(t *testing.T) {
 					b.Columns[c].Dictionary = vector.NewDictionaryID()
 				}
 			}
-			for row, id := range table.Find(b) {
-				key := ""
-				for c, column := range b.Columns {
-					x := column.Value(row)
-					if key += fmt.Sprint(x.Null, x.Int, x.Text, "|"); x.Compare(table.Keys().Columns[c].Value(int(id))) != 0 {
-						t.Fatalf("seed %d: group %d has another key than %s", seed, id, key)
-					}
-				}
-				if known, seen := want[key]; seen && known != id {
-					t.Fatalf("seed %d: %s is group %d and group %d", seed, key, known, id)
-				}
-				want[key] = id
-			}
+			checkGroups(t, table, b, want)
 		}
 		if table.Len() != len(want) {
 			t.Errorf("seed %d: %d groups, want %d", seed, table.Len(), len(want))
@@ -69,5 +57,78 @@ func TestKeysFarApartWithANull(t *testing.T) {
 		if table.Len() != 3 {
 			t.Errorf("%d, its negative and NULL make %d groups", far, table.Len())
 		}
+	}
+}
+
+// Keys come from the build sides of two joins, whose rows repeat values, and now and then lose their codes.
+func TestKeysOfSeveralSources(t *testing.T) {
+	for seed := range uint64(8) {
+		random, mem := rand.New(rand.NewPCG(seed, 1)), memory.NewPool(0).NewAccount("test")
+		types, sources := []vector.Type{vector.Varchar, vector.BigInt, vector.Integer, vector.Varchar, vector.BigInt}, []int{0, 1, 2, 1, 0}
+		if seed%4 == 0 {
+			sources = make([]int, len(types))
+		}
+		const buildRows = 400
+		stored := vector.NewBatch(len(types))
+		refill := func() {
+			for c, typ := range types {
+				values := make([]vector.Value, buildRows)
+				for i := range values {
+					x := random.Int64N(3) << (seed % 3 * 12)
+					values[i] = vector.Value{Type: typ, Null: random.IntN(30) == 0, Int: vector.Int128Of(x), Text: fmt.Sprint("longer than a view ", x)}
+				}
+				stored.Columns[c].SetValues(typ, values)
+				if stored.Columns[c].Dictionary = vector.NewDictionaryID(); typ.Layout().IsInt() {
+					stored.Columns[c].IntBounds()
+				}
+			}
+		}
+		table, want := NewTable(types, mem, seed), map[string]uint32{}
+		for round := range 20 {
+			if round%7 == 0 {
+				refill()
+			}
+			if round == 12 {
+				table.Reset()
+				clear(want)
+			}
+			b, rows := vector.NewBatch(len(types)), [3][]uint32{}
+			b.Len = 1 + random.IntN(600)
+			for source := range rows {
+				for range b.Len {
+					rows[source] = append(rows[source], random.Uint32N(buildRows))
+				}
+			}
+			for c, source := range sources {
+				if b.Columns[c].Select(stored.Columns[c], rows[source]); round > 0 && random.IntN(20) == 0 {
+					b.Columns[c].Densify()
+				}
+			}
+			checkGroups(t, table, b, want)
+		}
+		if split := table.parts != nil; table.Len() != len(want) || split != (seed%4 != 0) {
+			t.Errorf("seed %d: %d groups, want %d; in parts: %v", seed, table.Len(), len(want), split)
+		}
+		if table.Release(); mem.Used() != 0 {
+			t.Errorf("seed %d: %d bytes are left", seed, mem.Used())
+		}
+	}
+}
+
+// checkGroups finds a batch's groups, and compares them with those that its keys had before.
+func checkGroups(t *testing.T, table *Table, b *vector.Batch, want map[string]uint32) {
+	t.Helper()
+	for row, id := range table.Find(b) {
+		key := ""
+		for c, column := range b.Columns {
+			x := column.Value(row)
+			if key += fmt.Sprint(x.Null, x.Int, x.Text, "|"); x.Compare(table.Keys().Columns[c].Value(int(id))) != 0 {
+				t.Fatalf("group %d has another key than %s", id, key)
+			}
+		}
+		if known, seen := want[key]; seen && known != id {
+			t.Fatalf("%s is group %d and group %d", key, known, id)
+		}
+		want[key] = id
 	}
 }

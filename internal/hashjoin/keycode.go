@@ -1,7 +1,9 @@
 package hashjoin
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/keys"
@@ -14,7 +16,7 @@ type keyCode struct {
 	seed uint64
 	// exact says that equal codes mean equal keys, so that matches need no second look.
 	exact bool
-	// packed, unless nil, gives each of several integer keys its own bits.
+	// packed, unless nil, gives each of several integer keys its own bits. A NULL that can match is one more than the greatest value.
 	packed []packedKey
 	// matchesNull says for each key whether a NULL in it can find a partner.
 	matchesNull []bool
@@ -31,15 +33,18 @@ func chooseKeyCode(spec *Spec, build []*vector.Vector) keyCode {
 	width := 0
 	for i, key := range build {
 		code.matchesNull[i] = spec.nullSafe(i) && key.Valid != nil
-		if code.matchesNull[i] || !key.Layout.IsInt() {
+		span := uint64(key.Bounds.Max - key.Bounds.Min)
+		if !key.Layout.IsInt() || code.matchesNull[i] && span == math.MaxUint64 {
 			code.exact = false
 			continue
 		}
-		span := uint64(key.Bounds.Max - key.Bounds.Min)
 		code.packed = append(code.packed, packedKey{key.Bounds.Min, span, uint(width)})
+		if code.matchesNull[i] {
+			span++
+		}
 		width += bits.Len64(span)
 	}
-	if code.exact = code.exact && width <= 64; !code.exact || len(build) < 2 {
+	if code.exact = code.exact && width <= 64; !code.exact || len(build) < 2 && !slices.Contains(code.matchesNull, true) {
 		code.packed = nil
 	}
 	return code
@@ -93,7 +98,7 @@ func (c *coder) mutableLive() vector.Bitmap {
 // narrow cuts probe keys to the 64 bits that all build keys fit.
 func (c *coder) narrow(key *vector.Vector) {
 	for i, x := range vector.Flat[vector.Int128](key) {
-		if !x.IsInt64() {
+		if !x.IsInt64() && !key.IsNull(i) {
 			c.mutableLive().Clear(i)
 		}
 	}
@@ -109,12 +114,19 @@ func (c *coder) hashes() []uint64 {
 	words := c.words
 	clear(words)
 	for k, field := range c.packed {
-		for i, x := range vector.Ints(c.keys.Columns[k], &c.ints)[:len(words)] {
+		key := c.keys.Columns[k]
+		if key.Valid != nil {
+			key.Densify()
+		}
+		valid := key.Valid
+		for i, x := range vector.Ints(key, &c.ints)[:len(words)] {
 			offset := uint64(x - field.min)
-			words[i] |= offset << (field.shift & 63)
-			if offset > field.span {
+			if valid != nil && !valid.Has(i) {
+				offset = field.span + 1
+			} else if offset > field.span {
 				c.mutableLive().Clear(i)
 			}
+			words[i] |= offset << (field.shift & 63)
 		}
 	}
 	asm.Mix(words, words, c.seed)

@@ -24,7 +24,7 @@ type table struct {
 	rows *vector.Batch
 	keys []*vector.Vector
 	code keyCode
-	// dictionaries names the string columns of a small table, for the operators that read the output.
+	// dictionaries names the output's columns, so that its readers can do their work once for each build row.
 	dictionaries []uint64
 
 	dense    *denseIndex
@@ -50,13 +50,13 @@ func buildTable(spec *Spec, rt work.Runtime, rows *vector.Batch) (*table, error)
 	}
 	t.dictionaries = make([]uint64, len(spec.Build.Output))
 	for i, c := range spec.Build.Output {
-		if rows.Len <= 1<<14 && rows.Columns[c].Layout == vector.LayoutString {
+		if !rows.Columns[c].Type.IsNested() {
 			t.dictionaries[i] = vector.NewDictionaryID()
 		}
 	}
 
 	var err error
-	if len(t.keys) == 1 && t.code.exact && spec.Strategy != Hash && isDense(t.keys[0]) {
+	if len(t.keys) == 1 && t.code.exact && t.code.packed == nil && spec.Strategy != Hash && isDense(t.keys[0]) {
 		t.dense, err = buildDense(t)
 	} else {
 		t.hashed, err = buildHashed(t)

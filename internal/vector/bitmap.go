@@ -1,6 +1,10 @@
 package vector
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/braid/braid/internal/asm"
+)
 
 // Bitmap is a set of rows, one bit each, in Arrow's order. Bits past the last row mean nothing.
 type Bitmap []uint64
@@ -55,15 +59,6 @@ func (b Bitmap) Copy(to int, src Bitmap, from, n int) {
 
 // gather sets bit i to bit sel[i] of src, and reports whether all of them are set.
 func (b Bitmap) gather(src Bitmap, sel []uint32) bool {
-	all := true
-	for w := range b {
-		rows := sel[w*64 : min(w*64+64, len(sel))]
-		var word uint64
-		for i, row := range rows {
-			word |= (src[row>>6] >> (row & 63) & 1) << (uint(i) & 63)
-		}
-		b[w] = word
-		all = all && bits.OnesCount64(word) == len(rows)
-	}
-	return all
+	asm.MaskBitmap(b, AsSlice[int32](AsBytes(sel)), 0, src)
+	return b.Count(len(sel)) == len(sel)
 }

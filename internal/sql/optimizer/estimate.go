@@ -132,7 +132,11 @@ func (o *optimizer) pair(n *logical.Join) pairing {
 	}
 	leftDomain, share := o.jointDomain(p.leftKeys), o.selectivity(rest)
 	p.rightDomain = o.jointDomain(p.rightKeys)
-	p.pairs = rows / max(leftDomain, effectiveDomain(p.rightDomain, rows, leftDomain))
+	used := leftDomain
+	if len(p.leftKeys) == 1 {
+		used = o.profileOf(p.rightKeys[0]).amid(o.profileOf(p.leftKeys[0]))
+	}
+	p.pairs = rows / max(leftDomain, effectiveDomain(p.rightDomain, rows, used))
 	p.fanout = p.pairs * share
 	p.matched = min(1, p.pairs, p.rightDomain/leftDomain) * math.Sqrt(share)
 	if n.AsOf != nil {
@@ -143,9 +147,9 @@ func (o *optimizer) pair(n *logical.Join) pairing {
 
 // effectiveDomain is the domain over which a side's keys are taken to be spread when the other side has a smaller one.
 // Few rows of a wide domain, like one year of a calendar, were most likely picked from the part that the other side uses.
-func effectiveDomain(domain, rows, smallest float64) float64 {
-	if rows <= smallest {
-		return min(domain, smallest)
+func effectiveDomain(domain, rows, used float64) float64 {
+	if rows <= used {
+		return min(domain, used)
 	}
 	return domain
 }

@@ -204,19 +204,21 @@ func (g *joinGraph) equate(a, b member) {
 func (g *joinGraph) measureClass(class *keyClass) {
 	g.connect(class.relations)
 	var members []member
-	smallest := math.Inf(1)
+	smallest := profile{distinct: math.Inf(1)}
 	for _, m := range class.members {
 		if at := slices.IndexFunc(members, func(other member) bool { return other.relation == m.relation }); at >= 0 {
 			g.filterRelation(m.relation, plan.Predicate(plan.OpEqual, members[at].key, m.key))
 			continue
 		}
-		m.domain = g.profileOf(m.key).distinct
-		smallest = min(smallest, m.domain)
+		p := g.profileOf(m.key)
+		if m.domain = p.distinct; p.distinct < smallest.distinct {
+			smallest = p
+		}
 		members = append(members, m)
 	}
 	for i, m := range members {
 		node := g.relations[m.relation.first()].node
-		members[i].domain = effectiveDomain(m.domain, rowsOf(node), smallest)
+		members[i].domain = effectiveDomain(m.domain, rowsOf(node), g.profileOf(m.key).amid(smallest))
 		if reachesScan(node, m.key) {
 			class.narrowed |= m.relation
 		}

@@ -53,13 +53,28 @@ func tableProfile(table logical.Table, field int) profile {
 	if stats.Distinct > 0 {
 		p.distinct, p.measured = min(stats.Distinct, rows), true
 	}
-	if p.min != nil && p.max != nil && p.min.Type.Layout() <= vector.LayoutInt128 {
-		if span := p.max.Int.Float64() - p.min.Int.Float64() + 1; span <= p.distinct {
-			p.distinct, p.measured = span, true
-		}
+	if span, known := p.span(); known && span <= p.distinct {
+		p.distinct, p.measured = span, true
 	}
 	p.distinct = max(p.distinct, 1)
 	return p
+}
+
+// span is the number of integers from the least value to the greatest.
+func (p profile) span() (span float64, known bool) {
+	if p.min == nil || p.max == nil || p.min.Type.Layout() > vector.LayoutInt128 {
+		return 0, false
+	}
+	return p.max.Int.Float64() - p.min.Int.Float64() + 1, true
+}
+
+// amid is how many of p's values lie in the range of another column's. A calendar has seven days for each date of a weekly table.
+func (p profile) amid(other profile) float64 {
+	own, known := p.span()
+	if theirs, alsoKnown := other.span(); known && alsoKnown && theirs < own {
+		return max(other.distinct, p.distinct*theirs/own)
+	}
+	return other.distinct
 }
 
 // profileAs notes that each column has the values of an expression.

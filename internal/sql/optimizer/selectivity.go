@@ -138,6 +138,7 @@ func sampledSelectivity(n *logical.Scan, guess float64) float64 {
 	if !ok || expr.Volatile(n.Filter) {
 		return guess
 	}
+	const fewHits = 4
 	var fields []int
 	read, positional := columnsIn(n.Filter), substitution{}
 	for i, c := range n.Columns {
@@ -165,6 +166,9 @@ func sampledSelectivity(n *logical.Scan, guess float64) float64 {
 		return guess
 	case all:
 		return 1
+	case len(kept) < fewHits && guess < float64(2*fewHits)/float64(sample.Len) && len(n.Filter.Conjuncts()) == 1:
+		// So few hits are mostly chance, and the statistics of one column do not contradict them.
+		return float64(len(kept)+fewHits) / (float64(sample.Len) + fewHits/guess)
 	case len(kept) == 0:
 		return min(guess, 0.5/float64(sample.Len))
 	}
