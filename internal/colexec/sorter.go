@@ -9,13 +9,13 @@ import (
 
 // collector is an operator that sees all of its input before it gives a row.
 type collector interface {
-	Add(worker int, b *vector.Batch) error
 	Finish() (morsels int, err error)
 	Emit(worker, morsel int, emit func(*vector.Batch) error) error
 }
 
-func (p *processor) collect(c collector, out *pipe, filters []keyFilter) error {
-	if err := p.inputs[0].run(sinkPipe(p.rt.Workers, c.Add), filters); err != nil {
+// collect runs the input into in, which fills c, and then c into out.
+func (p *processor) collect(in *pipe, c collector, out *pipe, filters []keyFilter) error {
+	if err := p.inputs[0].run(in, filters); err != nil {
 		return err
 	}
 	morsels, err := c.Finish()
@@ -41,7 +41,7 @@ func (p *processor) sort(core plan.Sorter, out *pipe, filters []keyFilter) error
 	if core.Budget > 0 {
 		sorter.SpillPast(core.Budget)
 	}
-	return p.collect(sorter, out, filters)
+	return p.collect(sinkPipe(p.rt.Workers, sorter.Add), sorter, out, filters)
 }
 
 func (p *processor) window(core plan.Windower, out *pipe, filters []keyFilter) error {
@@ -60,5 +60,5 @@ func (p *processor) window(core plan.Windower, out *pipe, filters []keyFilter) e
 			from[c] = c
 		}
 	}
-	return p.collect(w, out, translate(filters, from))
+	return p.collect(p.contending(core, sinkPipe(p.rt.Workers, w.Add)), w, out, translate(filters, from))
 }

@@ -43,10 +43,10 @@ func isDigit(b byte) bool        { return b-'0' < 10 }
 func isAlphanumeric(b byte) bool { return isDigit(b) || (b|0x20)-'a' < 26 }
 
 // regexpOf returns the present row's expression: argument 1, with the last argument as its options.
-func regexpOf(c *state, anchored bool) *regexp.Regexp {
+func regexpOf(c *state, anchored bool) *automaton {
 	options := c.bytesArg(len(c.args) - 1)
 	c.other = append(append(append(c.other[:0], options...), 0), c.bytesArg(1)...)
-	return prepared(c, c.other, func(key string) (*regexp.Regexp, error) {
+	return prepared(c, c.other, func(key string) (*automaton, error) {
 		pattern := key[len(options)+1:]
 		source, flags := pattern, ""
 		for _, option := range string(options) {
@@ -71,14 +71,14 @@ func regexpOf(c *state, anchored bool) *regexp.Regexp {
 		if err != nil {
 			return nil, sqlerr.New(sqlerr.InvalidParameter, "%q is not a regular expression: %w", pattern, err)
 		}
-		return re, nil
+		return &automaton{Regexp: re}, nil
 	})
 }
 
 func matching(anchored bool) overload {
 	return rows0(takes(text, text, text), boolean, func(c *state) bool {
 		re := regexpOf(c, anchored)
-		return re != nil && re.Match(c.bytesArg(0))
+		return re != nil && re.matches(c.bytesArg(0))
 	}).costing(150)
 }
 
@@ -100,7 +100,7 @@ func regexpReplace(c *state) vector.Str {
 		limit = -1
 	}
 	b, done := c.buf[:0], 0
-	for _, match := range re.FindAllSubmatchIndex(s, limit) {
+	for _, match := range re.find(s, limit) {
 		b, done = append(b, s[done:match[0]]...), match[1]
 		for i := 0; i < len(with) && c.allowsText(int64(len(b)), 1); i++ {
 			if with[i] != '\\' {
@@ -129,7 +129,10 @@ func regexpExtract(c *state) vector.Str {
 	if c.err != nil {
 		return vector.Str{}
 	}
-	found, _ := groupOf(s, re.FindSubmatchIndex(s), group)
+	var found []byte
+	for _, match := range re.find(s, 1) {
+		found, _ = groupOf(s, match, group)
+	}
 	return vector.StrOf(found)
 }
 
@@ -168,7 +171,7 @@ func regexpExtractAll(c *state) vector.Span {
 	if re == nil || group < 0 {
 		return vector.Span{}
 	}
-	for _, match := range re.FindAllSubmatchIndex(s, -1) {
+	for _, match := range re.find(s, -1) {
 		if group > re.NumSubexp() {
 			c.fail(sqlerr.InvalidParameter, "the pattern has %d groups, so there is no group %d", re.NumSubexp(), group)
 		}
@@ -186,7 +189,7 @@ func regexpSplit(c *state) vector.Span {
 	if re == nil {
 		return vector.Span{}
 	}
-	for _, match := range re.FindAllIndex(s, -1) {
+	for _, match := range re.find(s, -1) {
 		if match[1] > 0 && match[0] < len(s) {
 			c.pieces, done = append(c.pieces, vector.StrOf(s[done:match[0]])), match[1]
 		}

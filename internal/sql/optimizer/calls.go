@@ -31,11 +31,32 @@ func decomposes(call plan.Aggregate) bool {
 }
 
 // combine adds to final the call that combines the partial results of a call that decomposes, and returns that call's value.
-func (o *optimizer) combine(final *logical.Aggregate, call plan.Aggregate, partial *plan.Expr) *plan.Expr {
+// A filter, unless nil, picks the partial results.
+func (o *optimizer) combine(final *logical.Aggregate, call plan.Aggregate, partial, filter *plan.Expr) *plan.Expr {
+	name := call.Name
 	if isCount(call) {
-		return coalesce(o.castTo(o.addCall(final, o.resolve("sum", partial)).Ref(), call.Type), plan.Constant(vector.IntValue(call.Type, 0)))
+		name = "sum"
 	}
-	return o.castTo(o.addCall(final, o.resolve(call.Name, partial)).Ref(), call.Type)
+	combining := o.resolve(name, partial)
+	combining.Filter = filter
+	value := o.castTo(o.addCall(final, combining).Ref(), call.Type)
+	if isCount(call) {
+		return coalesce(value, plan.Constant(vector.IntValue(call.Type, 0)))
+	}
+	return value
+}
+
+// caseToFilter restates sum(CASE WHEN c THEN x END) as sum(x) FILTER (WHERE c), for the calls that skip NULLs.
+func caseToFilter(call plan.Aggregate) plan.Aggregate {
+	if call.Filter != nil || call.Distinct || len(call.Args) != 1 || !decomposes(call) && call.Name != "avg" || len(call.Order) > 0 {
+		return call
+	}
+	arg := call.Args[0]
+	if arg.Op != plan.OpCase || len(arg.Args) > 3 || len(arg.Args) == 3 && !isNull(arg.Args[2]) || expr.Volatile(arg) {
+		return call
+	}
+	call.Filter, call.Args = arg.Args[0], []*plan.Expr{arg.Args[1]}
+	return call
 }
 
 func (o *optimizer) resolve(name string, args ...*plan.Expr) plan.Aggregate {

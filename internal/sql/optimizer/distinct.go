@@ -37,7 +37,7 @@ func (o *optimizer) splitDistinct(node logical.Node) logical.Node {
 			call.Distinct, call.Args = false, []*plan.Expr{value}
 			define(result, n.CallColumns[i], o.addCall(upper, call).Ref())
 		} else {
-			define(result, n.CallColumns[i], o.combine(upper, call, o.addCall(lower, call).Ref()))
+			define(result, n.CallColumns[i], o.combine(upper, call, o.addCall(lower, call).Ref(), nil))
 		}
 	}
 	return result

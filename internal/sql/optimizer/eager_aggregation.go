@@ -33,8 +33,16 @@ func (o *optimizer) aggregateEarly(n *logical.Aggregate) logical.Node {
 	return n
 }
 
+// withoutLateFilter takes from a call a filter that reads only the other side, and so must wait for the join.
+func withoutLateFilter(call plan.Aggregate, side columnSet) (_ plan.Aggregate, late *plan.Expr) {
+	if call.Filter != nil && !side.touches(call.Filter) {
+		late, call.Filter = call.Filter, nil
+	}
+	return call, late
+}
+
 func canRunEarly(call plan.Aggregate, side columnSet, padded bool) bool {
-	if padded && call.Filter != nil {
+	if call, _ = withoutLateFilter(call, side); padded && call.Filter != nil {
 		return false
 	}
 	return !callHas(call, func(e *plan.Expr) bool { return !side.covers(e) || expr.CanFail(e) || padded && !nullWhen(e, side) })
@@ -45,12 +53,14 @@ func (o *optimizer) aggregateSide(n *logical.Aggregate, join *logical.Join, side
 	renamed := renaming(keys, early.GroupColumns)
 	final := &logical.Aggregate{Input: join, Groups: mapped(n.Groups, renamed.Expr), GroupColumns: n.GroupColumns}
 	result := passing(final, n.GroupColumns)
+	columns := outputOf(*side)
 	for i, call := range n.Calls {
+		call, late := withoutLateFilter(call, columns)
 		partial := o.addCall(early, call).Ref()
 		if padded && call.Name == "count_star" {
 			partial = coalesce(partial, plan.Constant(vector.IntValue(partial.Type, 1)))
 		}
-		define(result, n.CallColumns[i], o.combine(final, call, partial))
+		define(result, n.CallColumns[i], o.combine(final, call, partial, late))
 	}
 	*side, join.On = o.estimate(early), renamed.Expr(join.On)
 	o.estimate(join)

@@ -98,6 +98,7 @@ func (o *optimizer) normalize(node logical.Node) logical.Node {
 func (o *optimizer) expandAggregate(n *logical.Aggregate) logical.Node {
 	var above *logical.Project
 	if o.enabled {
+		n.Calls = mapped(n.Calls, caseToFilter)
 		above = o.shareCalls(n)
 	}
 	var node logical.Node = n

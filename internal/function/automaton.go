@@ -1,0 +1,209 @@
+package function
+
+import (
+	"bytes"
+	"encoding/binary"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"unicode/utf8"
+)
+
+// automaton is a regular expression with a deterministic automaton in front, which Go's package lacks. It tells at one
+// table lookup a byte whether a text matches, and spares the package the text before a match. States come as they are met.
+type automaton struct {
+	*regexp.Regexp
+	uses        int
+	program     *syntax.Prog
+	prefix      []byte
+	looksBehind bool
+
+	states []threads
+	known  map[string]stateID
+	ascii  []stateID // rowWidth entries for each state
+	others map[transition]stateID
+	full   bool // there were too many states, and the package does all the work
+}
+
+// threads is the instructions that wait for a character, and one like the character before.
+type threads struct {
+	waiting []uint32
+	before  rune
+}
+
+// stateID is a state's offset in ascii, or one of the outcomes.
+type stateID uint32
+
+type transition struct {
+	from stateID
+	by   rune
+}
+
+const (
+	notYetKnown stateID = iota
+	accepted
+	rejected
+	gaveUp
+
+	rowWidth  = utf8.RuneSelf + 1 // the last entry is for the end of the text
+	endOfText = -1
+	// idle has no thread but the one that starts anew at each character. The rows before it hold no state.
+	idle, atStart stateID = rowWidth, 2 * rowWidth
+
+	mostStates, mostOthers = 1 << 11, 1 << 16
+	// warmUses is how many texts a pattern sees before it is worth an automaton.
+	warmUses = 32
+)
+
+func (a *automaton) start() {
+	parsed, err := syntax.Parse(a.String(), syntax.Perl)
+	if err == nil {
+		a.program, err = syntax.Compile(parsed.Simplify())
+	}
+	if a.full = err != nil; a.full {
+		return
+	}
+	prefix, _ := a.program.Prefix()
+	a.prefix = []byte(prefix)
+	a.looksBehind = slices.ContainsFunc(a.program.Inst, func(inst syntax.Inst) bool {
+		return inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&^(syntax.EmptyEndLine|syntax.EmptyEndText) != 0
+	})
+	a.states, a.ascii, a.known, a.others = make([]threads, 1), make([]stateID, rowWidth), map[string]stateID{}, map[transition]stateID{}
+	a.intern(threads{before: ' '})
+	a.intern(threads{before: endOfText})
+}
+
+// search returns accepted, with a place in s before which no match starts, or else rejected or gaveUp.
+func (a *automaton) search(s []byte) (outcome stateID, from int) {
+	if a.uses++; a.uses == warmUses {
+		a.start()
+	}
+	if a.uses < warmUses || a.full {
+		return gaveUp, 0
+	}
+	if len(a.prefix) > 0 {
+		if from = bytes.Index(s, a.prefix); from < 0 {
+			return rejected, 0
+		}
+	}
+	state := atStart
+	for at := from; ; {
+		for table := a.ascii; at < len(s) && s[at] < utf8.RuneSelf; at++ {
+			next := table[state+stateID(s[at])]
+			if next < idle {
+				break
+			}
+			if state = next; state == idle {
+				from = at + 1
+			}
+		}
+		r, size := utf8.DecodeRune(s[at:])
+		if size == 0 {
+			r = endOfText
+		}
+		if state, at = a.follow(state, r), at+size; state < idle {
+			return state, from
+		}
+	}
+}
+
+func (a *automaton) follow(state stateID, r rune) stateID {
+	if r >= utf8.RuneSelf {
+		next := a.others[transition{state, r}]
+		if next == notYetKnown {
+			next = a.step(a.states[state/rowWidth], r)
+			a.others[transition{state, r}], a.full = next, a.full || len(a.others) > mostOthers
+		}
+		return next
+	}
+	entry := state + stateID(r+rowWidth)%rowWidth
+	if a.ascii[entry] == notYetKnown {
+		next := a.step(a.states[state/rowWidth], r) // may move the table
+		a.ascii[entry] = next
+	}
+	return a.ascii[entry]
+}
+
+// step takes the threads, and a new one, over a character.
+func (a *automaton) step(now threads, r rune) stateID {
+	context, next := syntax.EmptyOpContext(now.before, r), threads{before: ' '}
+	visited, open := make([]bool, len(a.program.Inst)), append(slices.Clone(now.waiting), uint32(a.program.Start))
+	for len(open) > 0 {
+		at := open[len(open)-1]
+		if open = open[:len(open)-1]; visited[at] {
+			continue
+		}
+		visited[at] = true
+		switch inst := &a.program.Inst[at]; inst.Op {
+		case syntax.InstMatch:
+			return accepted
+		case syntax.InstFail:
+		case syntax.InstAlt, syntax.InstAltMatch:
+			open = append(open, inst.Out, inst.Arg)
+		case syntax.InstCapture, syntax.InstNop:
+			open = append(open, inst.Out)
+		case syntax.InstEmptyWidth:
+			if syntax.EmptyOp(inst.Arg)&^context == 0 {
+				open = append(open, inst.Out)
+			}
+		default:
+			if inst.MatchRune(r) {
+				next.waiting = append(next.waiting, inst.Out)
+			}
+		}
+	}
+	if r == endOfText || len(next.waiting) == 0 && a.program.StartCond()&syntax.EmptyBeginText != 0 {
+		return rejected
+	}
+	if a.looksBehind && r == '\n' {
+		next.before = '\n'
+	} else if a.looksBehind && syntax.IsWordChar(r) {
+		next.before = 'a'
+	}
+	slices.Sort(next.waiting)
+	next.waiting = slices.Compact(next.waiting)
+	return a.intern(next)
+}
+
+func (a *automaton) intern(t threads) stateID {
+	key := []byte{byte(t.before)}
+	for _, at := range t.waiting {
+		key = binary.AppendUvarint(key, uint64(at))
+	}
+	id, found := a.known[string(key)]
+	if found {
+		return id
+	}
+	if a.full = len(a.states) == mostStates; a.full {
+		return gaveUp
+	}
+	id = stateID(len(a.ascii))
+	a.known[string(key)], a.states, a.ascii = id, append(a.states, t), append(a.ascii, make([]stateID, rowWidth)...)
+	return id
+}
+
+// matches is Regexp.Match.
+func (a *automaton) matches(s []byte) bool {
+	outcome, _ := a.search(s)
+	return outcome == accepted || outcome == gaveUp && a.Match(s)
+}
+
+// find is Regexp.FindAllSubmatchIndex.
+func (a *automaton) find(s []byte, limit int) [][]int {
+	outcome, from := a.search(s)
+	if outcome == rejected {
+		return nil
+	}
+	if outcome == gaveUp || a.looksBehind {
+		from = 0
+	}
+	matches := a.FindAllSubmatchIndex(s[from:], limit)
+	for _, match := range matches {
+		for i, at := range match {
+			if at >= 0 {
+				match[i] += from
+			}
+		}
+	}
+	return matches
+}
