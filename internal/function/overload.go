@@ -122,8 +122,11 @@ func (o *overload) takes(args []*plan.Expr) bool {
 		return false
 	}
 	for i, arg := range args {
-		if kind := o.param(i).Kind; kind != anything.Kind && kind != arg.Type.Kind {
+		switch p := o.param(i); {
+		case p.Kind != anything.Kind && p.Kind != arg.Type.Kind:
 			return false
+		case p.Kind == vector.KindList && !isWildcard(p) && p.Element().IsFloat() && !p.Equal(arg.Type):
+			return false // such lists have a kernel for each width
 		}
 	}
 	return true

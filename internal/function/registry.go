@@ -64,12 +64,12 @@ func functions() *library {
 			name string
 			add  func(*library)
 		}{
-			{"Text", addText}, {"Text", addSubstrings}, {"Text", addFormat}, {"Text", addSimilarity}, {"Text", addNormalize},
+			{"Text", addText}, {"Text", addSubstrings}, {"Text", addFormat}, {"Text", addSimilarity}, {"Text", addNormalize}, {"Text", addPaths},
 			{"Encodings", addEncodings}, {"Patterns", addLike}, {"Patterns", addRegexp},
 			{"Mathematics", addMath}, {"Mathematics", addRounding}, {"Mathematics", addBits},
 			{"Dates and times", addDateArithmetic}, {"Dates and times", addDateParts}, {"Dates and times", addDateUnits},
 			{"Dates and times", addDateMaking}, {"Dates and times", addStrftime}, {"Dates and times", addStrptime},
-			{"Lists", addLists}, {"Lists", addListSearch}, {"Lists", addListAggregates},
+			{"Lists", addLists}, {"Lists", addListSearch}, {"Lists", addListAggregates}, {"Lists", addDistances},
 			{"Structs and maps", addStructs}, {"Utilities", addUtilities}, {"Utilities", addHash}, {"Partitions", addPartitions},
 		} {
 			loaded.family = family.name

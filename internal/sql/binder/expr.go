@@ -185,7 +185,7 @@ func (b *binder) binary(e *ast.Binary, left, right *plan.Expr) *plan.Expr {
 		name = "ilike"
 	case "~~~":
 		name = "glob"
-	case "->", "->>", "<->", "<=>":
+	case "->", "->>":
 		return b.refuse(e, "the operator %s", name)
 	}
 	value := b.apply(e, name, left, right)

@@ -1,0 +1,72 @@
+package function
+
+import (
+	"math"
+
+	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/sqlerr"
+)
+
+func addDistances(l *library) {
+	l.add("list_inner_product list_dot_product", "The sum of the products of two lists of numbers.",
+		between(float, innerProduct[float32]), between(double, innerProduct[float64]))
+	l.add("list_distance <->", "The Euclidean distance between two lists of numbers.", between(float, distance[float32]), between(double, distance[float64]))
+	l.add("list_cosine_similarity", "The cosine of the angle between two lists of numbers.", between(float, cosine[float32]), between(double, cosine[float64]))
+	l.add("list_cosine_distance <=>", "One minus the cosine similarity.", between(float, cosineDistance[float32]), between(double, cosineDistance[float64]))
+}
+
+type floating interface{ float32 | float64 }
+
+// between adapts a measure of two lists, which must be equally long and have no NULL.
+func between[T floating](element vector.Type, measure func(c *state, a, b []T) T) overload {
+	list := vector.ListOf(element)
+	return rows0(takes(list, list), element, func(c *state) T {
+		a, b := numbersAt[T](c, 0), numbersAt[T](c, 1)
+		if len(a) != len(b) {
+			c.fail(sqlerr.InvalidParameter, "%s needs two lists of one length, not of %d and %d", c.call.Name, len(a), len(b))
+			return 0
+		}
+		return measure(c, a, b)
+	}).costing(100)
+}
+
+func numbersAt[T floating](c *state, k int) []T {
+	elements := c.args[k].Children[0]
+	lo, hi := boundsAt(c.args[k], c.row)
+	if lo == hi {
+		return nil
+	}
+	numbers := vector.Flat[T](elements)[lo:hi]
+	for i := lo; i < hi && elements.Valid != nil; i++ {
+		if elements.IsNull(i) {
+			c.fail(sqlerr.InvalidParameter, "the lists of %s cannot hold a NULL", c.call.Name)
+			break
+		}
+	}
+	return numbers
+}
+
+// innerProduct converts each product, which keeps the compiler from fusing it with the sum, so that all CPUs agree.
+func innerProduct[T floating](_ *state, a, b []T) (sum T) {
+	for i, x := range a {
+		sum += T(x * b[i]) //nolint:unconvert // it rounds
+	}
+	return sum
+}
+
+func distance[T floating](_ *state, a, b []T) (sum T) {
+	for i, x := range a {
+		sum += T((x - b[i]) * (x - b[i])) //nolint:unconvert // it rounds
+	}
+	return T(math.Sqrt(float64(sum)))
+}
+
+func cosine[T floating](c *state, a, b []T) T {
+	if len(a) == 0 {
+		c.null()
+	}
+	norms := T(math.Sqrt(float64(innerProduct(c, a, a) * innerProduct(c, b, b))))
+	return max(-1, min(innerProduct(c, a, b)/norms, 1))
+}
+
+func cosineDistance[T floating](c *state, a, b []T) T { return 1 - cosine(c, a, b) }
