@@ -24,25 +24,18 @@ type Formatter func(dst []byte, b *vector.Batch) ([]byte, error)
 
 // Target is a text file to be written, as plain data. A format's plan.SinkSpec embeds it.
 type Target struct {
-	Path, Compression string
-	Header            []byte
+	Destination
+	Compression string
+	Header      []byte
 }
 
 // Target reads the option compression, which by default follows the file's name.
 func (r *OptionReader) Target(file string) Target {
-	t := Target{Path: file, Compression: r.compression()}
+	t := Target{Destination: Destination{file}, Compression: r.compression()}
 	if t.Compression == "auto" {
 		t.Compression = map[string]string{".gz": "gzip", ".zst": "zstd"}[strings.ToLower(path.Ext(file))]
 	}
 	return t
-}
-
-// Describe implements plan.SinkSpec.
-func (t Target) Describe() string { return t.Path }
-
-// Report implements plan.SinkSpec.
-func (t Target) Report() []vector.Field {
-	return []vector.Field{{Name: "records", Type: vector.BigInt}, {Name: "path", Type: vector.Varchar}, {Name: "size", Type: vector.BigInt}}
 }
 
 // Sink begins the file. Nobody sees it before the sink finishes.
@@ -132,12 +125,7 @@ func (s *sink) Finish() (*vector.Batch, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	report := vector.NewBatch(3)
-	report.Len = 1
-	report.Columns[0].SetConst(vector.IntValue(vector.BigInt, s.rows), 1)
-	report.Columns[1].SetConst(vector.TextValue(s.target.Path), 1)
-	report.Columns[2].SetConst(vector.IntValue(vector.BigInt, s.size), 1)
-	return report, nil
+	return s.target.Written(s.rows, s.size), nil
 }
 
 func (s *sink) Abort() { s.draft.Discard() }

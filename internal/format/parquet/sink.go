@@ -9,6 +9,7 @@ import (
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/colexec"
 	"github.com/braid/braid/internal/format/assembly"
+	"github.com/braid/braid/internal/format/fileset"
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/wire"
 	"github.com/braid/braid/plan"
@@ -18,7 +19,7 @@ import (
 func init() { wire.Register(&sinkSpec{}) }
 
 type sinkSpec struct {
-	Path         string
+	fileset.Destination
 	Fields       []vector.Field
 	Compression  string
 	RowGroupSize int
@@ -33,7 +34,7 @@ func NewSinkSpec(path string, fields []vector.Field, options map[string]vector.V
 	if _, err := newFileWriter(fields, o); err != nil {
 		return nil, err
 	}
-	return &sinkSpec{Path: path, Fields: fields, Compression: o.Compression, RowGroupSize: o.RowGroupSize}, nil
+	return &sinkSpec{Destination: fileset.Destination{Path: path}, Fields: fields, Compression: o.Compression, RowGroupSize: o.RowGroupSize}, nil
 }
 
 // ParseWriterOptions reads the options of COPY TO.
@@ -56,14 +57,6 @@ func ParseWriterOptions(options map[string]vector.Value) (o WriterOptions, err e
 	return o, nil
 }
 
-// Describe implements plan.SinkSpec.
-func (s *sinkSpec) Describe() string { return s.Path }
-
-// Report implements plan.SinkSpec.
-func (s *sinkSpec) Report() []vector.Field {
-	return []vector.Field{{Name: "records", Type: vector.BigInt}, {Name: "path", Type: vector.Varchar}, {Name: "size", Type: vector.BigInt}}
-}
-
 // OpenSink implements colexec.SinkOpener.
 func (s *sinkSpec) OpenSink(access colexec.Access, types []vector.Type) (colexec.Sink, error) {
 	if !slices.EqualFunc(s.Fields, types, func(f vector.Field, t vector.Type) bool { return f.Type.Equal(t) }) {
@@ -75,13 +68,14 @@ func (s *sinkSpec) OpenSink(access colexec.Access, types []vector.Type) (colexec
 	}
 	options := file.Assembly()
 	options.Append = func(group assembly.Group[*RowGroup]) error { return file.Append(group.Encoded) }
-	return &sink{file, assembly.New(options)}, nil
+	return &sink{s.Destination, file, assembly.New(options)}, nil
 }
 
 // sink has the workers encode row groups, which reach the file in order.
 type sink struct {
-	file *FileWriter
-	line *assembly.Line[*RowGroup]
+	destination fileset.Destination
+	file        *FileWriter
+	line        *assembly.Line[*RowGroup]
 }
 
 func (s *sink) NewWriter() colexec.SinkWriter { return s.line.NewWriter() }
@@ -94,12 +88,7 @@ func (s *sink) Finish() (*vector.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := vector.NewBatch(3)
-	report.Len = 1
-	report.Columns[0].SetConst(vector.IntValue(vector.BigInt, written.Rows), 1)
-	report.Columns[1].SetConst(vector.TextValue(s.file.path), 1)
-	report.Columns[2].SetConst(vector.IntValue(vector.BigInt, written.Size), 1)
-	return report, nil
+	return s.destination.Written(written.Rows, written.Size), nil
 }
 
 func (s *sink) Abort() { s.file.Abort() }
