@@ -8,9 +8,6 @@ import (
 	"github.com/braid/braid/sqlerr"
 )
 
-// WireVersion changes whenever nodes of two builds could not run a query together.
-const WireVersion = 2
-
 // The wire form is the magic, the version as 4 little-endian bytes, and the plan.
 const magic = "BRDP"
 
@@ -21,7 +18,7 @@ func init() {
 
 // Marshal returns the plan's wire form.
 func (p *PhysicalPlan) Marshal() ([]byte, error) {
-	form, err := wire.Append(binary.LittleEndian.AppendUint32([]byte(magic), WireVersion), p)
+	form, err := wire.Append(binary.LittleEndian.AppendUint32([]byte(magic), wire.Version), p)
 	if err != nil {
 		return nil, sqlerr.New(sqlerr.FeatureNotSupported, "this plan cannot be sent to other nodes: %w", err)
 	}
@@ -34,8 +31,8 @@ func Unmarshal(form []byte) (*PhysicalPlan, error) {
 	if !found || len(rest) < 4 {
 		return nil, sqlerr.New(sqlerr.ProtocolViolation, "the message is not a Braid plan")
 	}
-	if version := binary.LittleEndian.Uint32(rest); version != WireVersion {
-		return nil, sqlerr.New(sqlerr.ProtocolViolation, "the plan has wire version %d and this node has %d; run one release on all nodes", version, WireVersion)
+	if version := binary.LittleEndian.Uint32(rest); version != wire.Version {
+		return nil, sqlerr.New(sqlerr.ProtocolViolation, "the plan has wire version %d and this node has %d; run one release on all nodes", version, wire.Version)
 	}
 	p := new(PhysicalPlan)
 	if err := wire.Decode(rest[4:], p); err != nil {

@@ -76,8 +76,8 @@ func (n *Node) Serve(stream flight.FlightService_DoExchangeServer, first *flight
 
 func (n *Node) readRequest(stream exchange, first *flight.FlightData) (kind string, r request, err error) {
 	path := first.GetFlightDescriptor().GetPath()
-	if IsCall(first) && path[1] != strconv.Itoa(plan.WireVersion) {
-		return "", r, sqlerr.New(sqlerr.ProtocolViolation, "node %d has wire version %d and its caller has %s; run one release on all nodes", n.ID(), plan.WireVersion, path[1])
+	if IsCall(first) && path[1] != strconv.Itoa(wire.Version) {
+		return "", r, sqlerr.New(sqlerr.ProtocolViolation, "node %d has wire version %d and its caller has %s; run one release on all nodes", n.ID(), wire.Version, path[1])
 	}
 	if !IsCall(first) || len(path) != 3 {
 		return "", r, sqlerr.New(sqlerr.ProtocolViolation, "this exchange is for Braid's nodes")

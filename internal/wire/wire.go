@@ -22,6 +22,9 @@ import (
 	"github.com/braid/braid/internal/vector"
 )
 
+// Version changes whenever nodes of two builds could not run a query together.
+const Version = 2
+
 // What an interface holds.
 const (
 	holdsNothing = iota
