@@ -39,14 +39,27 @@ func (x *execution) bind(tree *ast.Query) (*logical.Query, error) {
 	if x.build != nil {
 		return x.build(Planner{x})
 	}
-	if table, err := x.introspect(tree); err != nil {
-		return nil, err
-	} else if table != nil {
-		return scanOf(table), nil
-	}
 	describe, isDescribe := tree.Body.(*ast.Describe)
 	x.describing = isDescribe && describe.Table != nil && isBare(tree)
 	return x.binder.Query(tree)
+}
+
+// distinctTexts is the binder's way to the values that name a PIVOT's columns. It runs under EXPLAIN too.
+func (x *execution) distinctTexts(q *logical.Query, most int) (texts []string, _ error) {
+	p, err := x.planQuery(q)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	_, err = x.db.gateway().Run(x.ctx, p, func(b *vector.Batch) error {
+		for row := 0; row < b.Len && len(texts) <= most; row++ {
+			if value := b.Columns[0].Value(row); !value.Null && !seen[value.Text] {
+				texts, seen[value.Text] = append(texts, value.Text), true
+			}
+		}
+		return nil
+	})
+	return texts, err
 }
 
 // scanOf returns the query that reads all of a table.

@@ -13,14 +13,10 @@ func isBare(q *ast.Query) bool {
 	return q.With == nil && q.OrderBy == nil && q.Limit == nil && q.Skip == nil
 }
 
-// introspect returns the rows of a bare SHOW, and nil for any other query.
-func (x *execution) introspect(q *ast.Query) (logical.Table, error) {
-	body, isShow := q.Body.(*ast.Show)
-	if !isShow || !isBare(q) {
-		return nil, nil
-	}
-	table, err := x.show(body)
-	return table, at(cmp.Or(err, x.listingError), body)
+// Show implements binder.Catalog.
+func (x *execution) Show(s *ast.Show) (logical.Table, error) {
+	table, err := x.show(s)
+	return table, cmp.Or(err, x.listingError)
 }
 
 func (x *execution) show(s *ast.Show) (logical.Table, error) {

@@ -40,6 +40,7 @@ func (x *execution) inside(view catalog.Entry) *execution {
 		x.loaded = map[storedKey]*warehouse.Entry{}
 	}
 	inner := *x
+	inner.binder.DistinctTexts = nil // a view's columns do not depend on rows
 	if inner.binder.Catalog = &inner; view.Schema != x.session.temp {
 		inner.settings.schema = view.Schema
 	}

@@ -116,6 +116,12 @@ func (p *printer) table(t Table) {
 	case *Derived:
 		alias = t.Alias
 		p.subquery(t.Query)
+	case *Pivot:
+		alias = t.Alias
+		p.pivot(t)
+	case *Unpivot:
+		alias = t.Alias
+		p.unpivot(t)
 	case *Join:
 		p.join(t)
 	}

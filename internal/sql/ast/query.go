@@ -122,7 +122,7 @@ type Name struct {
 	Catalog, Schema, Name string
 }
 
-// Table is an item of FROM: a *TableName, *TableFunction, *Derived or *Join.
+// Table is an item of FROM: a *TableName, *TableFunction, *Derived, *Pivot, *Unpivot or *Join.
 type Table interface {
 	Pos() int
 	isTable()

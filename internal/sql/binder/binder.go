@@ -39,6 +39,8 @@ type Catalog interface {
 	Relation(name []string, at *Version) (Relation, error)
 	// TableFunction calls a table function with constant arguments.
 	TableFunction(name string, args []vector.Value, options map[string]vector.Value) (logical.Table, error)
+	// Show returns the rows of SHOW.
+	Show(*ast.Show) (logical.Table, error)
 }
 
 // Relation is a table or a view.
@@ -76,6 +78,9 @@ type Binder struct {
 	Database, Schema string
 	// NullsFirst is where NULLs sort when a key does not say. IntegerDivision makes / mean //.
 	NullsFirst, IntegerDivision bool
+	// DistinctTexts runs a query of one VARCHAR, and returns its different values in order, without NULL.
+	// It may stop once it has more than the most. It is nil where binding must not read rows.
+	DistinctTexts func(q *logical.Query, most int) ([]string, error)
 }
 
 // binder is the state of binding one statement.
@@ -86,6 +91,8 @@ type binder struct {
 	err     *sqlerr.Error
 	ctes    *cte // the innermost one in sight
 	unknown map[*plan.Expr]string
+
+	pivotValues map[*ast.PivotKey][]string
 
 	depth      int
 	repeating  int // how many enclosing things are being bound for a second time

@@ -20,7 +20,7 @@ func (b *binder) call(c *ast.Call, s *scope) *plan.Expr {
 	switch {
 	case c.Over != nil:
 		return b.windowCall(c, s)
-	case c.Name == "count" || aggregate.Exists(c.Name) || b.customAggregate(c.Name) != nil:
+	case b.isAggregate(c.Name):
 		return b.aggregateCall(c, s)
 	case window.Exists(c.Name):
 		return b.mistake(c, sqlerr.Syntax, "the window function %s needs an OVER clause", c.Name)
@@ -30,6 +30,10 @@ func (b *binder) call(c *ast.Call, s *scope) *plan.Expr {
 		return b.mistake(c, sqlerr.Syntax, "%s is not an aggregate, so it cannot have DISTINCT, FILTER, ORDER BY or IGNORE NULLS", c.Name)
 	}
 	return value
+}
+
+func (b *binder) isAggregate(name string) bool {
+	return name == "count" || aggregate.Exists(name) || b.customAggregate(name) != nil
 }
 
 // arguments returns a call's arguments, with the x of x.f() first and *COLUMNS written out.

@@ -31,6 +31,8 @@ func (c testCatalog) Relation(name []string, _ *Version) (Relation, error) {
 	return Relation{}, sqlerr.New(sqlerr.UndefinedTable, "there is no table %q", name)
 }
 
+func (testCatalog) Show(*ast.Show) (logical.Table, error) { return nil, sqlerr.Unsupported("SHOW") }
+
 func (c testCatalog) TableFunction(name string, _ []vector.Value, _ map[string]vector.Value) (logical.Table, error) {
 	return testTable{fields: []vector.Field{{Name: name, Type: vector.BigInt}}}, nil
 }

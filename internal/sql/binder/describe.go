@@ -1,7 +1,6 @@
 package binder
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -63,20 +62,12 @@ func (b *binder) generated(at placed, sql string, sight *cte) relation {
 }
 
 func (b *binder) show(s *ast.Show) relation {
-	sql := "SELECT " + quoted(b.database()) + " AS database_name"
-	switch s.What {
-	case "tables":
-		sql = "SELECT table_name AS name FROM information_schema.tables WHERE lower(table_schema) = lower(" +
-			quoted(cmp.Or(s.Schema, b.schema())) + ") ORDER BY 1"
-	case "schemas":
-		sql = "SELECT catalog_name AS database_name, schema_name, schema_name = " + quoted(b.schema()) + ` AS current
-			FROM information_schema.schemata WHERE schema_name NOT IN ('information_schema', 'pg_catalog') ORDER BY 1, 2`
-	case "all tables":
-		sql = `SELECT table_catalog AS database, table_schema AS schema, table_name AS name,
-			list(column_name ORDER BY ordinal_position) AS column_names, list(data_type ORDER BY ordinal_position) AS column_types,
-			table_catalog = 'temp' AS temporary FROM information_schema.columns GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`
+	table, err := b.catalog.Show(s)
+	if err != nil {
+		b.fail(s, err)
+		return b.nothing()
 	}
-	return b.generated(s, sql, nil)
+	return b.scan(s, table)
 }
 
 // statistics are the columns of SUMMARIZE. In their expressions, @ is the column that a row is about.

@@ -26,11 +26,20 @@ func (b *binder) from(t ast.Table, outer *scope) (logical.Node, []binding) {
 	case *ast.TableFunction:
 		return b.tableFunction(t, outer)
 	case *ast.Derived:
-		r := b.query(t.Query, outer)
-		return r.node, b.expose(t, r.columns, &source{name: cmp.Or(t.Alias.Name, "unnamed_subquery")}, t.Alias.Columns)
+		return b.exposeQuery(t, b.query(t.Query, outer), t.Alias)
+	case *ast.Pivot:
+		return b.exposeQuery(t, b.pivot(t, outer), t.Alias)
+	case *ast.Unpivot:
+		return b.exposeQuery(t, b.unpivot(t, outer), t.Alias)
+	case *boundTable:
+		return t.node, t.columns
 	}
 	name := t.(*ast.TableName)
 	return b.exposeTable(name, b.named(name))
+}
+
+func (b *binder) exposeQuery(at placed, r relation, alias ast.Alias) (logical.Node, []binding) {
+	return r.node, b.expose(at, r.columns, &source{name: cmp.Or(alias.Name, "unnamed_subquery")}, alias.Columns)
 }
 
 func (b *binder) exposeTable(t *ast.TableName, r relation) (logical.Node, []binding) {

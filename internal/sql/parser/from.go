@@ -92,13 +92,17 @@ func (p *parser) table() ast.Table {
 	if prefix == "" {
 		alias = p.tableAlias()
 	}
-	if p.is("pivot") || p.is("unpivot") {
-		p.refuse(display(p.tok.Key))
-	}
 	if name, ok := t.(*ast.TableName); ok && name.At == nil {
 		name.At = p.version("at")
 	}
-	return p.sampled(aliased(t, alias), alias.Name)
+	for t = p.sampled(aliased(t, alias), alias.Name); p.is("pivot") || p.is("unpivot"); p.deepen() {
+		if p.is("pivot") {
+			t = p.pivotClause(t)
+		} else {
+			t = p.unpivotClause(t)
+		}
+	}
+	return t
 }
 
 func aliased(t ast.Table, alias ast.Alias) ast.Table {
@@ -112,8 +116,8 @@ func aliased(t ast.Table, alias ast.Alias) ast.Table {
 		t.Alias = alias
 	case *ast.Derived:
 		t.Alias = alias
-	case *ast.Join:
-		return &ast.Derived{Offset: t.Offset, Query: ast.SelectAll(t), Alias: alias}
+	case *ast.Join, *ast.Pivot, *ast.Unpivot:
+		return &ast.Derived{Offset: ast.Offset(t.Pos()), Query: ast.SelectAll(t), Alias: alias}
 	}
 	return t
 }

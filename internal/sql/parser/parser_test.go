@@ -66,6 +66,8 @@ var statements = []string{
 	"copy (select 1) to 'f' (format parquet, partition_by (a, b), header)", "copy t (a) from 'f' with csv header delimiter '|'",
 	"set session threads to 2", "reset threads", "set time zone 'UTC'", "use s", "vacuum table t older_than '1 day'",
 	"explain (analyze, format json) select 1", "explain (select 1)", "describe t", "show tables", "summarize select 1",
+	"pivot t on a, b || c in (1 as x, y), d in (select 1) using sum(x) s group by g", "from t pivot (sum(x) for a in (1) b in (2)) p(q)",
+	"unpivot t on a, * exclude (b)", "from (a join b using (k)) unpivot include nulls ((v, w) for n in ((a, b) as x)) u",
 	"prepare p as select $a", "execute p(a := 1)", "deallocate p", "begin transaction", "rollback",
 	"from t at timestamp '2020-01-01' x, lateral (select 1) y, range(3) with ordinality r(a, b)",
 	"select * exclude (a) replace (1 as b) from t group by rollup (a, (b, c)), grouping sets ((), cube (a)) order by all desc",

@@ -158,8 +158,10 @@ func (p *parser) queryOperand() *ast.Query {
 		p.next()
 		subject, _ := p.subject()
 		body = &ast.Summarize{Offset: at, Query: subject}
-	case "pivot", "unpivot", "pivot_wider", "pivot_longer":
-		p.refuse(display(p.tok.Key))
+	case "pivot", "pivot_wider":
+		return p.pivotStatement()
+	case "unpivot", "pivot_longer":
+		return p.unpivotStatement()
 	default:
 		p.unexpected("a query")
 	}

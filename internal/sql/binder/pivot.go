@@ -1,0 +1,243 @@
+package binder
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/braid/braid/internal/sql/ast"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
+)
+
+// boundTable is an item of FROM that is already bound, in a syntax tree that the binder makes.
+type boundTable struct {
+	ast.Table
+	node    logical.Node
+	columns []binding
+}
+
+// bindAhead returns an item of FROM as a table that can be read once, and the scope of its columns.
+func (b *binder) bindAhead(t ast.Table, outer *scope) (*boundTable, *scope) {
+	node, columns := b.from(t, outer)
+	return &boundTable{t, node, columns}, &scope{outer: outer, columns: columns}
+}
+
+// mentions returns the names of the columns of s that an expression reads.
+func mentions(e ast.Expr, s *scope) (names []string) {
+	add := func(parts []string) {
+		for _, part := range parts { // past the names of a table, and short of those of a struct's fields
+			if i := slices.IndexFunc(s.columns, func(c binding) bool { return sameName(c.Name, part) }); i >= 0 {
+				names = append(names, s.columns[i].Name)
+				return
+			}
+		}
+	}
+	ast.Rewrite(e, func(e ast.Expr) ast.Expr {
+		switch e := e.(type) {
+		case *starColumn:
+			names = append(names, e.binding.Name)
+		case *ast.Column:
+			add(e.Parts)
+		case *ast.Call:
+			add(e.Qualifier)
+		}
+		return nil
+	})
+	return slices.Compact(names)
+}
+
+// others returns an item for each column of s that is not named.
+func (b *binder) others(at ast.Offset, s *scope, names []string) (items []ast.Item) {
+	named := map[string]bool{}
+	for _, name := range names {
+		named[strings.ToLower(name)] = true
+	}
+	all, _ := b.expand(&ast.Star{Offset: at}, s)
+	for _, it := range all {
+		if !named[strings.ToLower(it.name)] {
+			items = append(items, ast.Item{Expr: it.expr, Alias: it.name})
+		}
+	}
+	return items
+}
+
+func textAt(at ast.Offset, s string) ast.Expr {
+	return &ast.Literal{Offset: at, Kind: ast.String, Text: s}
+}
+
+func asText(e ast.Expr) ast.Expr {
+	at := ast.Offset(e.Pos())
+	return &ast.Cast{Offset: at, X: e, Type: &ast.Type{Offset: at, Name: "varchar", Spelling: "VARCHAR"}}
+}
+
+// heading is a value of a PIVOT's key, as text, and the name of its column.
+type heading struct {
+	name  string
+	value vector.Value
+}
+
+// cell is a combination of headings, one of each key.
+type cell struct {
+	names []string
+	tests []ast.Expr
+}
+
+// pivot is a GROUP BY, with a filtered aggregate for each combination of the keys' values.
+func (b *binder) pivot(t *ast.Pivot, outer *scope) relation {
+	source, s := b.bindAhead(t.From, outer)
+	var using []ast.Item
+	var used []string
+	for _, it := range b.items(t.Using, s) {
+		using, used = append(using, ast.Item{Expr: it.expr, Alias: it.name}), append(used, mentions(it.expr, s)...)
+	}
+	cells := []cell{{}}
+	for _, key := range t.Keys {
+		used = append(used, mentions(key.Expr, s)...)
+		headings := b.headings(t, key)
+		if len(cells)*len(headings)*len(using) > MaxColumns {
+			b.mistake(key.Expr, sqlerr.LimitExceeded, "the PIVOT has more than the limit of %d columns; list the values that you need with IN", MaxColumns)
+		}
+		if b.grow(t, len(cells)*len(headings)); b.err != nil {
+			return b.nothing()
+		}
+		cells = combine(cells, key, headings)
+	}
+
+	sel := &ast.Select{Offset: t.Offset, From: source}
+	if t.GroupBy == nil {
+		sel.Items = b.others(t.Offset, s, used)
+	}
+	for _, e := range t.GroupBy {
+		sel.Items = append(sel.Items, ast.Item{Expr: e})
+	}
+	for _, group := range sel.Items {
+		sel.GroupBy = append(sel.GroupBy, ast.Group{Exprs: []ast.Expr{group.Expr}})
+	}
+	for _, c := range cells {
+		for _, it := range using {
+			name := strings.Join(c.names, "_")
+			if it.Alias != "" || len(using) > 1 {
+				name += "_" + cmp.Or(it.Alias, ast.ColumnName(it.Expr))
+			}
+			sel.Items = append(sel.Items, ast.Item{Expr: b.filtered(it.Expr, c.tests), Alias: name})
+		}
+	}
+	if len(sel.Items) == 0 {
+		b.mistake(t, sqlerr.UndefinedColumn, "the PIVOT has no column, since its key has no value and there is nothing to group by")
+	}
+	return b.query(&ast.Query{Offset: t.Offset, Body: sel}, outer)
+}
+
+func combine(cells []cell, key *ast.PivotKey, headings []heading) (combined []cell) {
+	at, keyText := ast.Offset(key.Expr.Pos()), asText(key.Expr)
+	for _, c := range cells {
+		for _, h := range headings {
+			var test ast.Expr = &ast.Binary{Offset: at, Op: "=", Left: keyText, Right: textAt(at, h.value.Text)}
+			if h.value.Null {
+				test = &ast.IsNull{Offset: at, X: key.Expr}
+			}
+			combined = append(combined, cell{append(slices.Clip(c.names), h.name), append(slices.Clip(c.tests), test)})
+		}
+	}
+	return combined
+}
+
+// filtered adds tests to the FILTER of each aggregate in e.
+func (b *binder) filtered(e ast.Expr, tests []ast.Expr) ast.Expr {
+	found := false
+	result := ast.Rewrite(e, func(e ast.Expr) ast.Expr {
+		b.grow(e, 1)
+		c, ok := e.(*ast.Call)
+		if ok && (c.Over != nil || macrosByName[c.Name] != nil && macrosByName[c.Name].family == "Aggregate") {
+			b.refuse(c, "%s in a PIVOT", c.Name)
+		}
+		if !ok || !b.isAggregate(c.Name) {
+			return nil
+		}
+		call, all := *c, tests
+		if c.Filter != nil {
+			all = append(slices.Clip(all), c.Filter)
+		}
+		if found, call.Filter = true, all[0]; len(all) > 1 {
+			call.Filter = &ast.Logic{Offset: c.Offset, Args: all}
+		}
+		return &call
+	})
+	if !found {
+		b.mistake(e, sqlerr.Syntax, "what a PIVOT puts in its columns must have an aggregate, such as first(%s)", ast.Format(e))
+	}
+	return result
+}
+
+func (b *binder) headings(t *ast.Pivot, key *ast.PivotKey) (headings []heading) {
+	if row, ok := key.Expr.(*ast.Call); ok && row.Name == "row" && key.In != nil {
+		b.refuse(row, "a PIVOT on a row of keys with one IN")
+	}
+	for _, it := range key.In {
+		if word, ok := it.Expr.(*ast.Column); ok && len(word.Parts) == 1 {
+			it.Expr = textAt(word.Offset, word.Parts[0])
+		}
+		headings = append(headings, heading{it.Alias, b.constant(asText(it.Expr), "a value of a PIVOT")})
+	}
+	if key.In == nil {
+		for _, x := range b.keyValues(t, key) {
+			headings = append(headings, heading{value: vector.TextValue(x)})
+		}
+	}
+	seen := map[[2]string]bool{}
+	for i, h := range headings {
+		name := cmp.Or(h.value.Text, "''")
+		if h.value.Null {
+			name = "NULL"
+		}
+		if seen[[2]string{name, h.value.Text}] {
+			b.mistake(key.Expr, sqlerr.DuplicateColumn, "the PIVOT has the value %s twice", name)
+		}
+		seen[[2]string{name, h.value.Text}], headings[i].name = true, cmp.Or(h.name, name)
+	}
+	return headings
+}
+
+// keyValues runs a query for the values of a key, since the columns depend on them. That query is a statement of
+// its own, so it shares no node with this one.
+func (b *binder) keyValues(t *ast.Pivot, key *ast.PivotKey) []string {
+	if values, known := b.pivotValues[key]; known || b.err != nil {
+		return values
+	}
+	if b.DistinctTexts == nil {
+		b.refuse(key.Expr, "in a view, a PIVOT whose values are not listed with IN")
+		return nil
+	}
+	if b.pivotValues == nil {
+		b.pivotValues = map[*ast.PivotKey][]string{}
+	}
+	apart := &binder{Binder: b.Binder, catalog: b.catalog, depth: b.depth, repeating: b.repeating, expansion: b.expansion, pivotValues: b.pivotValues}
+	for c, last := b.ctes, &apart.ctes; c != nil; c, last = c.previous, &(*last).previous {
+		if *last = (&cte{CTE: c.CTE, recursive: c.recursive}); c.work != nil {
+			b.refuse(key.Expr, "in the step of a recursive CTE, a PIVOT whose values are not listed with IN")
+			return nil
+		}
+	}
+	query := key.Query
+	if query == nil {
+		query = &ast.Query{Offset: t.Offset, OrderBy: []ast.Order{{Expr: &ast.Star{Offset: t.Offset, Columns: true}}}, Body: &ast.Select{
+			Offset: t.Offset, Distinct: true, Items: []ast.Item{{Expr: asText(key.Expr)}}, From: t.From,
+		}}
+	}
+	r := apart.query(query, nil)
+	if len(r.columns) != 1 {
+		apart.mistake(query, sqlerr.Syntax, "the query for the values of a PIVOT must have one column, not %d", len(r.columns))
+	}
+	r = apart.project(r.node, []*plan.Expr{apart.to(t, r.columns[0].Ref(), vector.Varchar)}, []logical.Column{{Type: vector.Varchar}})
+	q, err := apart.finish(r)
+	if b.expansion = apart.expansion; err == nil {
+		b.pivotValues[key], err = b.DistinctTexts(q, MaxColumns)
+	}
+	if err != nil {
+		b.fail(key.Expr, err)
+	}
+	return b.pivotValues[key]
+}
