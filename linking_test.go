@@ -6,14 +6,14 @@ import (
 	"testing"
 )
 
-func TestEmbeddersLinkNeitherIcebergNorS3(t *testing.T) {
+func TestEmbeddersLinkNoOptionalPackage(t *testing.T) {
 	output, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".", "./sqldriver").Output()
 	must(t, err)
 	if !strings.Contains(string(output), module+"/internal/warehouse\n") {
 		t.Fatalf("these are not the driver's packages:\n%s", output)
 	}
 	for path := range strings.FieldsSeq(string(output)) {
-		for _, heavy := range []string{module + "/iceberg", module + "/s3", "github.com/apache/iceberg-go", "github.com/aws/", "modernc.org/"} {
+		for _, heavy := range []string{module + "/iceberg", module + "/s3", "github.com/apache/iceberg-go", "github.com/aws/", "modernc.org/", "github.com/substrait-io/"} {
 			if strings.HasPrefix(path, heavy) {
 				t.Errorf("braid or sqldriver links %s", path)
 			}

@@ -249,6 +249,8 @@ func (l *lowering) lower(n logical.Node, needed idSet) (s stage, err error) {
 		s = stage{l.plan.AddSource(plan.WorkTableReader{ID: n.ID}, typesOf(n.Columns)), idsOf(n.Columns)}
 	case *logical.Unnest:
 		s, err = l.unnest(n, needed)
+	default:
+		err = sqlerr.New(sqlerr.Internal, "the logical node %T has no physical plan", n)
 	}
 	if err != nil {
 		return stage{}, err
