@@ -718,4 +718,4 @@ func maskLookupBitsAVX512(dst, keys ptr, n int, last, set uint64)
 func indexAVX2(haystack, needle ptr, n, m int) int
 
 //go:noescape
-func snappyAVX2(dst, src ptr, tags *uint32, out, in, outEnd, inEnd int) (newOut, newIn int)
+func snappyAVX2(dst, src, tables ptr, out, in, outEnd, inEnd int) (newOut, newIn int)

@@ -27,6 +27,6 @@ func kernelsOf(l Level) (k kernels) {
 
 func indexKernel(haystack, needle ptr, n, m int) int { return indexAVX2(haystack, needle, n, m) }
 
-func snappyKernel(dst, src ptr, tags *uint32, out, in, outEnd, inEnd int) (int, int) {
-	return snappyAVX2(dst, src, tags, out, in, outEnd, inEnd)
+func snappyKernel(dst, src, tables ptr, out, in, outEnd, inEnd int) (int, int) {
+	return snappyAVX2(dst, src, tables, out, in, outEnd, inEnd)
 }

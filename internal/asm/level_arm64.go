@@ -89,4 +89,4 @@ func kernelsOf(l Level) (k kernels) {
 
 func indexKernel(haystack, needle ptr, n, m int) int { return indexNEON(haystack, needle, n, m) }
 
-func snappyKernel(_, _ ptr, _ *uint32, out, in, _, _ int) (int, int) { return out, in }
+func snappyKernel(_, _, _ ptr, out, in, _, _ int) (int, int) { return out, in }

@@ -8,4 +8,4 @@ func kernelsOf(Level) kernels { return kernels{} }
 
 func indexKernel(_, _ ptr, _, _ int) int { panic("asm: level None has no kernels") }
 
-func snappyKernel(_, _ ptr, _ *uint32, out, in, _, _ int) (int, int) { return out, in }
+func snappyKernel(_, _, _ ptr, out, in, _, _ int) (int, int) { return out, in }

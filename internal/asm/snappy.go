@@ -4,19 +4,20 @@ import "encoding/binary"
 
 // DecodeSnappy fills dst from a Snappy block, and reports whether that is whole and of just that size.
 //
-// A column compresses into runs of a few bytes, literals and copies in no order that a CPU could predict. So the
-// kernel treats both alike and without a branch: each moves 16 bytes from somewhere. Go makes no conditional
-// move of an address, so the twin is slow; without FastSnappy, use a library.
+// A column compresses into runs of a few bytes, literals and copies in no order that a CPU could predict, and where each
+// starts depends on the one before. So the kernel first works out, with SIMD, what would start at every byte of a window.
+// Then a literal and a copy cost two moves and no branch. The twin is slow; without FastSnappy, use a library.
 func DecodeSnappy(dst, src []byte) bool {
 	size, in := binary.Uvarint(src)
 	if in <= 0 || size != uint64(len(dst)) {
 		return false
 	}
 	out, fast := 0, FastSnappy() && len(dst) > snappyReach
+	var tables snappyWindow
 	var ok bool
 	for in < len(src) {
 		if fast {
-			out, in = snappyKernel(ptr(&dst[0]), ptr(&src[0]), &snappyTags[0][0], out, in, len(dst)-snappyReach, len(src)-snappyReach)
+			out, in = snappyKernel(ptr(&dst[0]), ptr(&src[0]), ptr(&tables), out, in, len(dst)-snappyReach, len(src)-snappyReach)
 		}
 		if out, in, ok = snappyRun(dst, src, out, in); !ok {
 			return false
@@ -29,35 +30,11 @@ func DecodeSnappy(dst, src []byte) bool {
 func FastSnappy() bool { return active == AVX2 || active == AVX512 }
 
 // snappyReach is how far past the start of a run the kernel may read or write.
-const snappyReach = 128
+const snappyReach = 160
 
-// The rows of snappyTags, which says what each tag byte means. An offset is the two bytes after the tag, masked, plus a high part.
-const (
-	snappyMask = iota
-	snappyHigh
-	snappyLength // 0 for a run that the kernel leaves to snappyRun
-	snappyLeast  // the smallest offset with which one move is right
-)
-
-var snappyTags = func() (tags [4][256]uint32) {
-	for b := range uint32(256) {
-		length := b>>2 + 1
-		switch b & 3 {
-		case 1:
-			tags[snappyMask][b], tags[snappyHigh][b], length = 0xff, b>>5<<8, b>>2&7+4
-			tags[snappyLeast][b] = length
-		case 2:
-			tags[snappyMask][b], tags[snappyLeast][b] = 0xffff, length
-		}
-		if length > 16 || b&3 == 3 {
-			tags[snappyLeast][b] = 1 << 16
-		}
-		if b&3 != 3 && (b&3 != 0 || length <= 60) {
-			tags[snappyLength][b] = length
-		}
-	}
-	return tags
-}()
+// snappyWindow is the kernel's tables. For each of 256 bytes they have the sizes of a literal, of the copy after it and
+// of the two as stored, and then that copy's offset. The kernel aligns them.
+type snappyWindow [5*256 + 32]byte
 
 // snappyRun decodes one run of any kind.
 func snappyRun(dst, src []byte, out, in int) (_, _ int, ok bool) {

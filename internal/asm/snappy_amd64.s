@@ -4,110 +4,308 @@
 
 #include "textflag.h"
 
-// func snappyAVX2(dst *byte, src *byte, tags *uint32, out int, in int, outEnd int, inEnd int) (newOut int, newIn int)
-// Requires: AVX, CMOV
+// func snappyAVX2(dst *byte, src *byte, tables *byte, out int, in int, outEnd int, inEnd int) (newOut int, newIn int)
+// Requires: AVX, AVX2, CMOV
 TEXT ·snappyAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
-	MOVQ tags+16(FP), CX
+	MOVQ tables+16(FP), CX
 	MOVQ out+24(FP), DX
 	MOVQ in+32(FP), BX
 	MOVQ outEnd+40(FP), SI
-	MOVQ inEnd+48(FP), DI
-	MOVQ src+8(FP), R8
+	ADDQ $0x1f, CX
+	ANDQ $-32, CX
 	ADDQ AX, DX
 	ADDQ AX, SI
-	ADDQ R8, BX
-	ADDQ R8, DI
+	MOVQ src+8(FP), DI
+	ADDQ DI, BX
+	XORL DI, DI
 
-reload:
-	MOVBLZX (BX), R8
+window:
+	ADDQ    DI, BX
+	XORL    DI, DI
+	MOVQ    inEnd+48(FP), R8
+	MOVQ    src+8(FP), R9
+	ADDQ    R9, R8
+	SUBQ    BX, R8
+	JLE     done
+	LEAQ    256(DI), R11
+	CMPQ    R8, R11
+	CMOVQGT R11, R8
 
-run:
+parse:
+	VPXOR      Y0, Y0, Y0
+	VMOVDQU    (BX)(DI*1), Y1
+	VPSRLW     $0x02, Y1, Y2
+	VPAND      constant1<>+0(SB), Y2, Y2
+	VPADDB     constant0<>+0(SB), Y2, Y2
+	VPAND      constant2<>+0(SB), Y1, Y1
+	VPCMPEQB   Y0, Y1, Y1
+	VPCMPGTB   constant3<>+0(SB), Y2, Y3
+	VPANDN     Y1, Y3, Y1
+	VPAND      Y1, Y2, Y2
+	VMOVDQU    Y2, (CX)(DI*1)
+	VPSUBB     Y1, Y2, Y1
+	VPADDB     constant4<>+0(SB), Y1, Y3
+	VPADDB     constant5<>+0(SB), Y3, Y4
+	VPSUBB     constant6<>+0(SB), Y3, Y3
+	VMOVDQU    (BX)(DI*1), Y5
+	VPSHUFB    Y4, Y5, Y5
+	VMOVDQU    16(BX)(DI*1), Y6
+	VPSHUFB    Y3, Y6, Y6
+	VPOR       Y5, Y6, Y5
+	VPAND      constant2<>+0(SB), Y5, Y6
+	VPADDB     Y6, Y1, Y1
+	VPADDB     constant0<>+0(SB), Y1, Y1
+	VMOVDQU    Y1, 512(CX)(DI*1)
+	VPCMPEQB   constant0<>+0(SB), Y6, Y1
+	VMOVDQU    1(BX)(DI*1), Y7
+	VPSHUFB    Y4, Y7, Y7
+	VMOVDQU    17(BX)(DI*1), Y8
+	VPSHUFB    Y3, Y8, Y8
+	VPOR       Y7, Y8, Y7
+	VPSRLW     $0x05, Y5, Y8
+	VPAND      constant7<>+0(SB), Y8, Y8
+	VMOVDQU    2(BX)(DI*1), Y9
+	VPSHUFB    Y4, Y9, Y4
+	VMOVDQU    18(BX)(DI*1), Y9
+	VPSHUFB    Y3, Y9, Y3
+	VPOR       Y4, Y3, Y3
+	VPBLENDVB  Y1, Y8, Y3, Y3
+	VPUNPCKLBW Y3, Y7, Y4
+	VPUNPCKHBW Y3, Y7, Y8
+	VPERM2I128 $0x20, Y8, Y4, Y9
+	VMOVDQU    Y9, 768(CX)(DI*2)
+	VPERM2I128 $0x31, Y8, Y4, Y4
+	VMOVDQU    Y4, 800(CX)(DI*2)
+	VPSRLW     $0x02, Y5, Y4
+	VPAND      constant1<>+0(SB), Y4, Y4
+	VPAND      constant7<>+0(SB), Y4, Y5
+	VPADDB     constant8<>+0(SB), Y5, Y5
+	VPAND      Y1, Y5, Y1
+	VPCMPEQB   constant9<>+0(SB), Y6, Y5
+	VPADDB     constant0<>+0(SB), Y4, Y4
+	VPAND      Y5, Y4, Y4
+	VPOR       Y1, Y4, Y1
+	VPCMPEQB   Y0, Y3, Y3
+	VPADDB     Y2, Y1, Y2
+	VPSUBUSB   Y7, Y2, Y2
+	VPCMPEQB   Y0, Y2, Y0
+	VPANDN     Y3, Y0, Y0
+	VPCMPGTB   constant6<>+0(SB), Y1, Y2
+	VPOR       Y0, Y2, Y0
+	VPANDN     Y1, Y0, Y0
+	VMOVDQU    Y0, 256(CX)(DI*1)
+	ADDQ       $0x20, DI
+	CMPQ       DI, R8
+	JB         parse
+	XORL       DI, DI
+
+step:
 	CMPQ    DX, SI
 	JAE     done
-	CMPQ    BX, DI
-	JAE     done
-	MOVWLZX 1(BX), R9
-	ANDL    (CX)(R8*4), R9
-	ORL     1024(CX)(R8*4), R9
-	MOVQ    DX, R10
-	SUBQ    R9, R10
-	CMPQ    R10, AX
-	JL      done
-	CMPL    R9, 3072(CX)(R8*4)
-	JB      long
-	MOVL    R8, R11
-	SHRL    $0x02, R11
-	MOVL    2048(CX)(R8*4), R9
-	MOVL    R8, R12
-	ANDL    $0x03, R12
-	MOVBLZX 2(BX)(R11*1), R13
-	MOVBLZX 1(BX)(R12*1), R8
-	CMOVLEQ R13, R8
-	LEAQ    1(BX), BX
-	CMOVQEQ BX, R10
-	LEAQ    1(R11), R11
-	CMOVQEQ R11, R12
-	ADDQ    R12, BX
-	VMOVDQU (R10), X0
+	MOVBLZX 512(CX)(DI*1), R9
+	MOVBLZX (CX)(DI*1), R10
+	MOVBLZX 256(CX)(DI*1), R11
+	MOVWLZX 768(CX)(DI*2), R12
+	VMOVDQU 1(BX)(DI*1), X0
+	TESTL   R11, R11
+	JZ      rare
+	MOVQ    DX, R13
+	SUBQ    R12, R13
+	ADDQ    R10, R13
+	CMPQ    R13, AX
+	JL      rare
+	VMOVDQU (R13), X1
 	VMOVDQU X0, (DX)
-	ADDQ    R9, DX
-	JMP     run
+	ADDQ    R10, DX
+	VMOVDQU X1, (DX)
+	ADDQ    R11, DX
+	ADDQ    R9, DI
 
-long:
-	MOVL  2048(CX)(R8*4), R11
-	TESTL R11, R11
-	JZ    done
-	MOVL  $0x00000010, R13
-	ANDL  $0x03, R8
-	JNZ   copy
-	LEAQ  1(BX), R10
-	MOVL  R11, R8
-	JMP   start
+next:
+	CMPQ DI, R8
+	JB   step
+	JMP  window
+
+rare:
+	VMOVDQU X0, (DX)
+	ADDQ    R10, DX
+	CMPL    R10, $0x01
+	SBBQ    $-1, R10
+	ADDQ    R10, DI
+	MOVBLZX (BX)(DI*1), R10
+	MOVL    R10, R11
+	SHRL    $0x02, R11
+	INCL    R11
+	MOVWLZX 1(BX)(DI*1), R12
+	MOVL    R10, R9
+	ANDL    $0x03, R9
+	CMPL    R9, $0x02
+	JE      copy
+	JA      done
+	TESTL   R9, R9
+	JZ      literal
+	DECL    R11
+	ANDL    $0x07, R11
+	ADDL    $0x04, R11
+	SHRL    $0x05, R10
+	SHLL    $0x08, R10
+	MOVBLZX R12, R12
+	ORL     R10, R12
 
 copy:
-	TESTL   R9, R9
+	MOVQ    DX, R13
+	SUBQ    R12, R13
+	CMPQ    R13, AX
+	JL      done
+	TESTL   R12, R12
 	JZ      done
-	CMPL    R9, R13
-	CMOVLCS R9, R13
+	LEAQ    1(DI)(R9*1), DI
+	CMPL    R12, $0x10
+	JAE     stride
+	VMOVDQU (R13), X0
+	LEAQ    constant10<>+0(SB), R13
+	MOVBLZX (R13)(R12*1), R9
+	SHLL    $0x04, R12
+	VPSHUFB (R13)(R12*1), X0, X0
+	MOVQ    DX, R13
+	VMOVDQU X0, (R13)
+	ADDQ    R9, R13
+	VMOVDQU X0, (R13)
+	ADDQ    R9, R13
+	VMOVDQU X0, (R13)
+	ADDQ    R9, R13
+	VMOVDQU X0, (R13)
+	ADDQ    R9, R13
+	VMOVDQU X0, (R13)
+	ADDQ    R9, R13
+	VMOVDQU X0, (R13)
+	ADDQ    R9, R13
+	VMOVDQU X0, (R13)
+	ADDQ    R9, R13
+	VMOVDQU X0, (R13)
+	ADDQ    R9, R13
+	ADDQ    R11, DX
+	JMP     next
 
-start:
-	LEAQ    1(BX)(R8*1), BX
-	ADDQ    DX, R11
-	VMOVDQU (R10), X0
-	CMPL    R13, $0x10
-	JE      stride
-
-pattern:
-	VMOVDQU X0, (DX)
-	ADDQ    R13, DX
-	VMOVDQU X0, (DX)
-	ADDQ    R13, DX
-	VMOVDQU X0, (DX)
-	ADDQ    R13, DX
-	VMOVDQU X0, (DX)
-	ADDQ    R13, DX
-	CMPQ    DX, R11
-	JB      pattern
-	MOVQ    R11, DX
-	JMP     reload
+literal:
+	CMPL R11, $0x3c
+	JA   done
+	LEAQ 1(BX)(DI*1), R13
+	LEAQ 1(DI)(R11*1), DI
 
 stride:
-	VMOVDQU (R10), X0
+	VMOVDQU (R13), X0
 	VMOVDQU X0, (DX)
-	VMOVDQU 16(R10), X0
+	VMOVDQU 16(R13), X0
 	VMOVDQU X0, 16(DX)
-	VMOVDQU 32(R10), X0
+	VMOVDQU 32(R13), X0
 	VMOVDQU X0, 32(DX)
-	VMOVDQU 48(R10), X0
+	VMOVDQU 48(R13), X0
 	VMOVDQU X0, 48(DX)
-	MOVQ    R11, DX
-	JMP     reload
+	ADDQ    R11, DX
+	JMP     next
 
 done:
 	SUBQ AX, DX
+	ADDQ DI, BX
 	MOVQ src+8(FP), AX
 	SUBQ AX, BX
 	MOVQ DX, newOut+56(FP)
 	MOVQ BX, newIn+64(FP)
+	VZEROUPPER
 	RET
+
+DATA constant0<>+0(SB)/8, $0x0101010101010101
+DATA constant0<>+8(SB)/8, $0x0101010101010101
+DATA constant0<>+16(SB)/8, $0x0101010101010101
+DATA constant0<>+24(SB)/8, $0x0101010101010101
+GLOBL constant0<>(SB), RODATA|NOPTR, $32
+
+DATA constant1<>+0(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA constant1<>+8(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA constant1<>+16(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA constant1<>+24(SB)/8, $0x3f3f3f3f3f3f3f3f
+GLOBL constant1<>(SB), RODATA|NOPTR, $32
+
+DATA constant2<>+0(SB)/8, $0x0303030303030303
+DATA constant2<>+8(SB)/8, $0x0303030303030303
+DATA constant2<>+16(SB)/8, $0x0303030303030303
+DATA constant2<>+24(SB)/8, $0x0303030303030303
+GLOBL constant2<>(SB), RODATA|NOPTR, $32
+
+DATA constant3<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant3<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant3<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant3<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL constant3<>(SB), RODATA|NOPTR, $32
+
+DATA constant4<>+0(SB)/8, $0x0706050403020100
+DATA constant4<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constant4<>+16(SB)/8, $0x0706050403020100
+DATA constant4<>+24(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL constant4<>(SB), RODATA|NOPTR, $32
+
+DATA constant5<>+0(SB)/8, $0x7070707070707070
+DATA constant5<>+8(SB)/8, $0x7070707070707070
+DATA constant5<>+16(SB)/8, $0x7070707070707070
+DATA constant5<>+24(SB)/8, $0x7070707070707070
+GLOBL constant5<>(SB), RODATA|NOPTR, $32
+
+DATA constant6<>+0(SB)/8, $0x1010101010101010
+DATA constant6<>+8(SB)/8, $0x1010101010101010
+DATA constant6<>+16(SB)/8, $0x1010101010101010
+DATA constant6<>+24(SB)/8, $0x1010101010101010
+GLOBL constant6<>(SB), RODATA|NOPTR, $32
+
+DATA constant7<>+0(SB)/8, $0x0707070707070707
+DATA constant7<>+8(SB)/8, $0x0707070707070707
+DATA constant7<>+16(SB)/8, $0x0707070707070707
+DATA constant7<>+24(SB)/8, $0x0707070707070707
+GLOBL constant7<>(SB), RODATA|NOPTR, $32
+
+DATA constant8<>+0(SB)/8, $0x0404040404040404
+DATA constant8<>+8(SB)/8, $0x0404040404040404
+DATA constant8<>+16(SB)/8, $0x0404040404040404
+DATA constant8<>+24(SB)/8, $0x0404040404040404
+GLOBL constant8<>(SB), RODATA|NOPTR, $32
+
+DATA constant9<>+0(SB)/8, $0x0202020202020202
+DATA constant9<>+8(SB)/8, $0x0202020202020202
+DATA constant9<>+16(SB)/8, $0x0202020202020202
+DATA constant9<>+24(SB)/8, $0x0202020202020202
+GLOBL constant9<>(SB), RODATA|NOPTR, $32
+
+DATA constant10<>+0(SB)/8, $0x0e0c0f100f101000
+DATA constant10<>+8(SB)/8, $0x0f0e0d0c0b0a0910
+DATA constant10<>+16(SB)/8, $0x0000000000000000
+DATA constant10<>+24(SB)/8, $0x0000000000000000
+DATA constant10<>+32(SB)/8, $0x0100010001000100
+DATA constant10<>+40(SB)/8, $0x0100010001000100
+DATA constant10<>+48(SB)/8, $0x0100020100020100
+DATA constant10<>+56(SB)/8, $0x0002010002010002
+DATA constant10<>+64(SB)/8, $0x0302010003020100
+DATA constant10<>+72(SB)/8, $0x0302010003020100
+DATA constant10<>+80(SB)/8, $0x0201000403020100
+DATA constant10<>+88(SB)/8, $0x0004030201000403
+DATA constant10<>+96(SB)/8, $0x0100050403020100
+DATA constant10<>+104(SB)/8, $0x0302010005040302
+DATA constant10<>+112(SB)/8, $0x0006050403020100
+DATA constant10<>+120(SB)/8, $0x0100060504030201
+DATA constant10<>+128(SB)/8, $0x0706050403020100
+DATA constant10<>+136(SB)/8, $0x0706050403020100
+DATA constant10<>+144(SB)/8, $0x0706050403020100
+DATA constant10<>+152(SB)/8, $0x0605040302010008
+DATA constant10<>+160(SB)/8, $0x0706050403020100
+DATA constant10<>+168(SB)/8, $0x0504030201000908
+DATA constant10<>+176(SB)/8, $0x0706050403020100
+DATA constant10<>+184(SB)/8, $0x04030201000a0908
+DATA constant10<>+192(SB)/8, $0x0706050403020100
+DATA constant10<>+200(SB)/8, $0x030201000b0a0908
+DATA constant10<>+208(SB)/8, $0x0706050403020100
+DATA constant10<>+216(SB)/8, $0x0201000c0b0a0908
+DATA constant10<>+224(SB)/8, $0x0706050403020100
+DATA constant10<>+232(SB)/8, $0x01000d0c0b0a0908
+DATA constant10<>+240(SB)/8, $0x0706050403020100
+DATA constant10<>+248(SB)/8, $0x000e0d0c0b0a0908
+GLOBL constant10<>(SB), RODATA|NOPTR, $256

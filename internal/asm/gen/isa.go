@@ -123,6 +123,11 @@ func (x isa) constant(size int, values ...uint64) mem {
 	for i := range x.bytes / size {
 		data = append(data, binary.LittleEndian.AppendUint64(nil, values[i%len(values)])[:size]...)
 	}
+	return readOnly(data)
+}
+
+// readOnly returns whole words of data in memory.
+func readOnly(data []byte) mem {
 	m, ok := constants[string(data)]
 	if !ok {
 		m = c.StaticGlobal(fmt.Sprintf("constant%d", len(constants)))
