@@ -1,8 +1,10 @@
 package aggregate
 
 import (
+	"math"
 	"slices"
 
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/vector"
@@ -53,7 +55,7 @@ type picker struct {
 
 	kept      *vector.BatchBuilder // row 0 is all NULL
 	rows      []uint32             // each group's row of kept
-	ranks     []int64              // each group's key, if byWord
+	ranks     []int64              // each group's key if byWord, and else the beginning of it
 	live      int
 	compacted int // the size of kept when it last had no beaten rows
 
@@ -61,7 +63,7 @@ type picker struct {
 	batch              vector.Batch
 	one                [1]*vector.Vector
 	touched, sel       []uint32
-	words              []int64
+	words, best        []int64
 	blobs              vector.Vector
 	buffer             []byte
 }
@@ -79,8 +81,12 @@ func (r pickRule) newPicker(types []vector.Type, mem *memory.Account) *picker {
 }
 
 func (p *picker) Grow(groups int) {
-	if p.rows = atLeast(p.mem, p.rows, groups); p.byWord {
+	if p.rows = atLeast(p.mem, p.rows, groups); p.by == byKey {
+		before := len(p.ranks)
 		p.ranks = atLeast(p.mem, p.ranks, groups)
+		for id := before; id < groups; id++ {
+			p.ranks[id] = math.MaxInt64
+		}
 	}
 	if p.kept.Len() == 0 {
 		nulls := vector.NewBatch(len(p.types))
@@ -155,26 +161,36 @@ func (p *picker) choose(ids []uint32, base uint32) {
 		p.words = memory.Resize(p.words, len(ids))
 		keys.OrderedWords(p.words, key, false)
 		for i, id := range ids {
-			if rank := p.words[i] ^ p.flip; rank < p.ranks[id] || rows[id] == 0 {
+			if rank := p.words[i] ^ p.flip; rank < p.ranks[id] || rank == math.MaxInt64 && rows[id] == 0 {
 				p.ranks[id] = rank
 				p.take(id, base, i)
 			}
 		}
 	default:
-		fresh, kept := vector.Flat[vector.Str](key), vector.Values[vector.Str](p.kept.Batch().Columns[len(p.types)-1])
-		better := -1 - 2*int(p.flip)
-		p.warmed += vector.Touch(fresh)
-		for i, id := range ids {
-			var best *vector.Str
-			if row := rows[id]; row >= base {
-				best = &fresh[row-base]
-			} else if row > 0 {
-				best = &kept[row]
-			}
-			if best == nil || fresh[i].Compare(best) == better {
-				p.take(id, base, i)
-			}
+		p.chooseStrings(ids, base, key)
+	}
+}
+
+// chooseStrings compares in full only the strings that begin as their group's best does.
+func (p *picker) chooseStrings(ids []uint32, base uint32, key *vector.Vector) {
+	fresh, kept := vector.Flat[vector.Str](key), vector.Values[vector.Str](p.kept.Batch().Columns[len(p.types)-1])
+	better := -1 - 2*int(p.flip)
+	p.warmed += vector.Touch(fresh)
+	p.best = memory.Resize(p.best, len(ids))
+	asm.Gather(p.best, p.ranks, ids)
+	for i, id := range ids {
+		const tied = 8 // the length that a beginning gives a string which goes on
+		s := &fresh[i]
+		length := int64(min(s.Len(), tied))
+		rank := (int64(s.Prefix()>>8<<4) | length) ^ p.flip
+		if rank > p.best[i] || rank == p.best[i] && length < tied || rank > p.ranks[id] {
+			continue
 		}
+		if row := p.rows[id]; rank == p.ranks[id] && (row >= base && s.Compare(&fresh[row-base]) != better || row < base && s.Compare(&kept[row]) != better) {
+			continue
+		}
+		p.ranks[id] = rank
+		p.take(id, base, i)
 	}
 }
 

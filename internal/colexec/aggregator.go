@@ -56,6 +56,9 @@ func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilt
 	for _, l := range used {
 		groups, partitioned = groups+l.len(), partitioned || l.emptied != nil || l.stretches != nil
 	}
+	if !partitioned && groups > serialGroups && len(used) <= pairedLanes && !a.keepsInput() && !a.rt.Policy().Due(a.rt.Memory.Used()) {
+		return a.mergeInPairs(used, out)
+	}
 	if partitioned || groups > serialGroups && len(used) > 1 {
 		return a.mergeByPartition(used, out)
 	}

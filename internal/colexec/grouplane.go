@@ -17,10 +17,11 @@ import (
 // groupLane is one worker's groups and their states.
 type groupLane struct {
 	*aggregator
-	table  *grouping.Table // nil without keys: there is one group
-	calls  []groupCall
-	inputs *expr.Projection // the keys, then the inputs of the calls without a filter
-	groups aggregate.Groups
+	table   *grouping.Table // nil without keys: there is one group
+	calls   []groupCall
+	inputs  *expr.Projection // the keys, then the inputs of the calls without a filter
+	groups  aggregate.Groups
+	backlog backlog
 
 	rows    int // since the table was last emptied
 	bypass  int // how many more rows go straight to the partitions, because the table did not reduce them
@@ -151,15 +152,19 @@ func (l *groupLane) update(b *vector.Batch) error {
 	} else {
 		l.find(inputs)
 	}
+	held := l.holdBack(inputs)
 	for _, c := range l.calls {
-		if c.Grow(l.groups.Count); c.filtered == nil {
-			err = c.Update(&l.groups, inputs.Columns[c.lo:c.hi])
-		} else {
+		if c.Grow(l.groups.Count); c.filtered != nil {
 			err = c.filtered.update(c.Accumulator, &l.groups, b)
+		} else if !held {
+			err = c.Update(&l.groups, inputs.Columns[c.lo:c.hi])
 		}
 		if err != nil {
 			return err
 		}
+	}
+	if l.backlogIsFull() {
+		return l.catchUp()
 	}
 	if l.bypass <= 0 {
 		return nil
@@ -200,6 +205,9 @@ func (f *filteredCall) update(acc aggregate.Accumulator, groups *aggregate.Group
 
 // merge takes rows of keys and states.
 func (l *groupLane) merge(b *vector.Batch) error {
+	if err := l.catchUp(); err != nil {
+		return err
+	}
 	l.find(b)
 	return l.mergeStates(b)
 }
@@ -216,6 +224,9 @@ func (l *groupLane) mergeStates(b *vector.Batch) error {
 
 // emit pushes a row for each group: its keys, and its states or results.
 func (l *groupLane) emit(states bool, push func(*vector.Batch) error) error {
+	if err := l.catchUp(); err != nil {
+		return err
+	}
 	for lo := 0; lo < l.len(); lo += l.rt.BatchSize {
 		if err := l.poll(); err != nil {
 			return err

@@ -92,6 +92,15 @@ func (s *Str) equalLong(t *Str) bool {
 	return (s.word(4)^t.word(4))|(s.word(second)^t.word(second))|(s.word(third)^t.word(third))|(s.word(last)^t.word(last)) == 0
 }
 
+// Prefix is the first eight bytes, padded with zeros, as a number that orders as they do.
+func (s *Str) Prefix() uint64 {
+	rest := s.Tail
+	if s.Len() > MaxInline {
+		rest = s.word(4)
+	}
+	return bits.ReverseBytes64(s.Head>>32 | rest<<32)
+}
+
 // Compare orders by bytes, and returns -1, 0 or 1.
 func (s *Str) Compare(t *Str) int {
 	if a, b := uint32(s.Head>>32), uint32(t.Head>>32); a != b {
