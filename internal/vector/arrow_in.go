@@ -94,6 +94,9 @@ func (v *Vector) importArrow(t Type, data arrow.ArrayData, lo, n int) error {
 		v.SetValues(t, nil)
 		return nil
 	}
+	if n > math.MaxInt32 {
+		return sqlerr.New(sqlerr.LimitExceeded, "an Arrow array of %d values is too long; slice it", n)
+	}
 	if lo < 0 || n < 0 || lo+n > data.Len() {
 		return damagedArrow("an array is shorter than its parent needs")
 	}
@@ -104,6 +107,10 @@ func (v *Vector) importArrow(t Type, data arrow.ArrayData, lo, n int) error {
 	dt := data.DataType()
 	if extension, ok := dt.(arrow.ExtensionType); ok {
 		dt = extension.StorageType()
+	}
+	// Memory is taken before the values are read, so their number must be one that the buffer could hold.
+	if layout := dt.Layout().Buffers; len(layout) > 1 && len(r.buffer(1)) < n*layout[1].ByteWidth {
+		return damagedArrow("a buffer is shorter than its array")
 	}
 	var err error
 	switch {

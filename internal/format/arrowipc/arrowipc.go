@@ -130,7 +130,7 @@ func (s surveyor) addMessage(at int64) (int64, error) {
 	piece := fileset.Piece{Offset: at, Bytes: start + length + m.body, Rows: m.rows}
 	switch {
 	case (m.kind == kindSchema) != (s.Schema == nil):
-		return 0, errors.New("it does not have one schema at its beginning")
+		return 0, errSchemas
 	case m.kind == kindSchema:
 		s.Schema = metadata
 	case m.kind == kindDictionary:

@@ -16,7 +16,10 @@ import (
 )
 
 // feed hands checked messages to the library's reader.
-type feed struct{ queue []*ipc.Message }
+type feed struct {
+	checker Checker
+	queue   []*ipc.Message
+}
 
 func (f *feed) Message() (*ipc.Message, error) {
 	if len(f.queue) == 0 {
@@ -31,14 +34,7 @@ func (*feed) Retain()  {}
 func (*feed) Release() {}
 
 func (f *feed) add(metadata, body []byte) error {
-	m, err := checkMessage(metadata)
-	if err != nil {
-		return err
-	}
-	if m.body != int64(len(body)) {
-		return errMetadata
-	}
-	if err := m.checkBody(body); err != nil {
+	if err := f.checker.Check(metadata, body); err != nil {
 		return err
 	}
 	f.queue = append(f.queue, ipc.NewMessage(memory.NewBufferBytes(metadata), memory.NewBufferBytes(body)))

@@ -16,7 +16,10 @@ const (
 	kindBatch
 )
 
-var errMetadata = errors.New("the counts or offsets in its metadata contradict each other")
+var (
+	errMetadata = errors.New("the counts or offsets in its metadata contradict each other")
+	errSchemas  = errors.New("it does not have one schema at its beginning")
+)
 
 // flat reads a FlatBuffer, in which tables and vectors are known by their positions, and 0 is one that is absent.
 type flat struct {
@@ -92,27 +95,39 @@ func (f *flat) checkPairs(table, field int64) {
 	}
 }
 
-// checkFields walks the vector of fields that a schema or a field has.
-func (f *flat) checkFields(table, field int64, depth int) {
-	const name, typeKind, typeTable, children, pairs, union = 0, 2, 3, 5, 6, 14
+// checkFields walks the vector of fields that a schema or a field has, and returns what their arrays need.
+func (f *flat) checkFields(table, field int64, depth int, m *message) (all parts) {
+	const name, typeKind, encoding, children, pairs = 0, 2, 4, 5, 6
 	first, n := f.vector(table, field, 4)
 	if n > fileset.MaxColumns || n > 0 && depth > maxDepth {
 		f.damaged = true
 	}
 	for i := int64(0); i < n && !f.damaged; i++ {
 		one := f.follow(first + 4*i)
-		if f.vector(one, name, 1); f.scalar(one, typeKind, 1) == union {
-			f.vector(f.child(one, typeTable), 1, 4)
-		}
+		f.vector(one, name, 1)
 		f.checkPairs(one, pairs)
-		f.checkFields(one, children, depth+1)
+		kind := f.scalar(one, typeKind, 1)
+		m.hasUnion = m.hasUnion || kind == typeUnion
+		own := partsOf(kind).plus(f.checkFields(one, children, depth+1, m))
+		if dictionary := f.child(one, encoding); dictionary != 0 {
+			id := f.scalar(dictionary, 0, 8)
+			known, shared := m.dictionaries[id]
+			f.damaged = f.damaged || shared && known != own
+			m.dictionaries[id], own = own, parts{1, 2, 0}
+		}
+		all = all.plus(own)
 	}
+	return all
 }
 
 // message is what the metadata of one says.
 type message struct {
 	kind, body, rows int64
-	longest          int64      // of its arrays
+	longest, values  int64 // of its arrays
+	parts            parts
+	dictionary       int64           // the id of one
+	dictionaries     map[int64]parts // of a schema
+	hasUnion         bool
 	buffers          [][2]int64 // offsets and lengths, within the body
 	compressed       bool
 }
@@ -125,9 +140,11 @@ func checkMessage(metadata []byte) (m message, err error) {
 	f.checkPairs(root, 4)
 	switch m.kind {
 	case kindSchema:
-		f.checkFields(header, 1, 0)
+		m.dictionaries = map[int64]parts{}
+		m.parts = f.checkFields(header, 1, 0, &m)
 		f.checkPairs(header, 2)
 	case kindDictionary:
+		m.dictionary = f.scalar(header, 0, 8)
 		f.checkBatch(f.child(header, 1), &m)
 	case kindBatch:
 		f.checkBatch(header, &m)
@@ -136,6 +153,9 @@ func checkMessage(metadata []byte) (m message, err error) {
 	}
 	if f.damaged || header == 0 || m.body < 0 {
 		return m, errMetadata
+	}
+	if m.hasUnion {
+		return m, sqlerr.Unsupported("an Arrow union")
 	}
 	return m, nil
 }
@@ -151,16 +171,18 @@ func (f *flat) checkBatch(batch int64, m *message) {
 	for i := range n {
 		length := within(f.number(first+16*i, 8), math.MaxInt32)
 		within(f.number(first+16*i+8, 8), length)
-		m.longest = max(m.longest, length)
+		m.longest, m.values = max(m.longest, length), m.values+length
 	}
+	m.parts.nodes = n
 	first, n = f.vector(batch, 2, 16)
+	m.parts.buffers = n
 	for i := range n {
 		offset := within(f.number(first+16*i, 8), m.body)
 		m.buffers = append(m.buffers, [2]int64{offset, within(f.number(first+16*i+8, 8), m.body-offset)})
 	}
-	first, n = f.vector(batch, 4, 8)
-	for i := range n {
-		within(f.number(first+8*i, 8), int64(len(m.buffers)))
+	first, m.parts.views = f.vector(batch, 4, 8)
+	for i := range m.parts.views {
+		m.parts.buffers -= within(f.number(first+8*i, 8), m.parts.buffers)
 	}
 }
 
@@ -182,6 +204,9 @@ func (m message) checkBody(body []byte) error {
 	}
 	if m.longest > max(maxBodilessValues, 8*total) {
 		return sqlerr.New(sqlerr.LimitExceeded, "a batch of %d bytes claims %d values; the limit for so small a batch is %d", total, m.longest, maxBodilessValues)
+	}
+	if most := 16*maxBodilessValues + 64*total; m.values > most {
+		return sqlerr.New(sqlerr.LimitExceeded, "the arrays of a batch of %d bytes claim %d values in all; the limit for so small a batch is %d", total, m.values, most)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/braid/braid/internal/engine"
+	"github.com/braid/braid/internal/format/arrowipc"
 	"github.com/braid/braid/internal/sql/ast"
 	"github.com/braid/braid/sqlerr"
 )
@@ -112,7 +113,7 @@ func (f *front) DoPut(stream flight.FlightService_DoPutServer) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	d, whole := first.GetFlightDescriptor(), &unread{stream, first}
+	d, whole := first.GetFlightDescriptor(), &upload{FlightService_DoPutServer: stream, first: first}
 	if d == nil {
 		return sqlerr.New(sqlerr.ProtocolViolation, "the first message of DoPut needs a descriptor")
 	}
@@ -139,16 +140,22 @@ func (f *front) DoPut(stream flight.FlightService_DoPutServer) error {
 	return stream.Send(&flight.PutResult{AppMetadata: answer})
 }
 
-// unread puts the first message of a stream back.
-type unread struct {
+// upload is a client's stream with its first message put back, and each message checked.
+type upload struct {
 	flight.FlightService_DoPutServer
-	first *flight.FlightData
+	first   *flight.FlightData
+	checker arrowipc.Checker
 }
 
-func (u *unread) Recv() (*flight.FlightData, error) {
-	if first := u.first; first != nil {
-		u.first = nil
-		return first, nil
+func (u *upload) Recv() (data *flight.FlightData, err error) {
+	if data, u.first = u.first, nil; data == nil {
+		data, err = u.FlightService_DoPutServer.Recv()
 	}
-	return u.FlightService_DoPutServer.Recv()
+	if err != nil || len(data.GetDataHeader()) == 0 {
+		return data, err
+	}
+	if err := u.checker.Check(data.GetDataHeader(), data.GetDataBody()); err != nil {
+		return nil, sqlerr.New(sqlerr.ProtocolViolation, "the Arrow stream cannot be read: %w", err)
+	}
+	return data, nil
 }
