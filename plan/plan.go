@@ -37,7 +37,7 @@ type Settings struct {
 	GroupStrategy      string // hash
 	ForceSpill         bool
 	TempDir            string
-	SpillLimit         int64
+	SpillLimit         int64 // -1 is none
 	Analyze            bool
 	// Monitor is set by the node that runs the plan. It names whoever watches it, within that process.
 	Monitor string

@@ -53,7 +53,12 @@ func (l *groupLane) endMorsel() error {
 }
 
 func (l *groupLane) setAside(bounds vector.Bounds) error {
-	s := &stretch{rows: spill.NewBuffer(l.stateTypes, l.rt.Policy()), bounds: bounds}
+	s := &stretch{bounds: bounds}
+	if l.stretches == nil {
+		s.rows = spill.NewBuffer(l.stateTypes, l.rt.Policy())
+	} else {
+		s.rows = l.stretches[0].rows.Sibling()
+	}
 	s.rows.Expect(l.len())
 	l.stretches = append(l.stretches, s)
 	defer l.reset()

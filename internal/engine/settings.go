@@ -23,7 +23,7 @@ type settings struct {
 	threads, batchSize             int // 0 is the default
 	joinDistribution, joinStrategy string
 	groupStrategy                  string
-	spillLimit                     int64 // 0 is none
+	spillLimit                     int64 // 0 is the default, and -1 none
 	optimizerOff, forceSpill       bool
 	hashSeed                       uint64
 	nullsFirst, integerDivision    bool
@@ -58,7 +58,9 @@ var setters = map[string]setter{
 		return setChoice(&s.groupStrategy, value, "auto", "hash")
 	},
 	"max_temp_directory_size": func(_ *execution, s *settings, value string) (err error) {
-		s.spillLimit, err = parseLimit(value, 0)
+		if s.spillLimit, err = parseLimit(value, 0); err == nil && value != "" && s.spillLimit == 0 {
+			s.spillLimit = -1
+		}
 		return err
 	},
 	"optimizer": func(_ *execution, s *settings, value string) error {

@@ -6,6 +6,7 @@ import (
 	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 )
 
 const (
@@ -23,6 +24,7 @@ type Permuter struct {
 	words, spare []uint64
 	counts       []uint32
 	limit        int
+	pacer        work.Pacer // once it has stopped, the rows are in no order
 }
 
 // NewPermuter returns a permuter whose scratch is charged to mem, or lies on Go's heap if that is nil.
@@ -65,7 +67,7 @@ func (p *Permuter) Release() {
 		memory.Free(p.memory, p.words)
 		memory.Free(p.memory, p.spare)
 	}
-	*p = Permuter{memory: p.memory, keys: p.keys}
+	*p = Permuter{memory: p.memory, keys: p.keys, pacer: p.pacer}
 }
 
 // refine orders rows lo to hi, which tie on all words before at. It sorts by only as many leading bits
@@ -74,7 +76,7 @@ func (p *Permuter) refine(lo, hi int, at cursor) {
 	e, rows, words := &p.encoding, p.rows[lo:hi], p.words[lo:hi]
 	var least, greatest uint64
 	for ; least == greatest; at = e.next(at, least) {
-		if at.step == len(e.steps) {
+		if at.step == len(e.steps) || p.pacer.Stopped(len(rows)) {
 			return
 		}
 		p.columns.fill(words, rows, at)
@@ -90,6 +92,8 @@ func (p *Permuter) refine(lo, hi int, at cursor) {
 	if len(rows) <= fewRows {
 		insertionSort(words, rows)
 		least = 0
+	} else if p.pacer.Stopped(len(rows)) {
+		return
 	} else {
 		dropped = p.sortLeadingBits(words, p.spare[lo:hi], rows, least, bits.Len64(greatest-least))
 	}

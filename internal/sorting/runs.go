@@ -2,7 +2,6 @@ package sorting
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/braid/braid/internal/spill"
 	"github.com/braid/braid/internal/vector"
@@ -10,21 +9,10 @@ import (
 
 const blockBytes = 64 << 10
 
-// runs is the sorted runs of a sorter that spilled. The keys of each block's first row, its fence, stay in memory.
-//
-// A morsel is the rows from one fence up to a later one. It reads the blocks whose fences lie between the
-// two, and of each run the block before them, sorts those rows, and cuts at the two fences. So morsels are
-// independent, and each holds a few blocks for each run.
+// runs is sorted runs on disk, one after another. The keys of each block's first row, its fence, stay in memory.
 type runs struct {
-	create sync.Once
-	file   *spill.File
-	err    error
-
-	blocks    []runBlock // run after run
-	starts    []int      // each run's first block, and the end
-	order     []uint32   // the blocks by fence
-	ranks     []uint32   // each block's place in order
-	perMorsel int
+	blocks []runBlock
+	fences *vector.BatchBuilder
 }
 
 type runBlock struct {
@@ -32,49 +20,87 @@ type runBlock struct {
 	before int // rows of its run
 }
 
-// spillChunks turns each chunk of owner into a run, with the scratch of w.
-func (s *Sorter) spillChunks(owner, w *sortWorker) error {
-	r := &s.runs
-	r.create.Do(func() { r.file, r.err = s.rt.Spill.Create() })
-	if r.err != nil {
-		return r.err
+// merger is the order of some runs' blocks.
+//
+// A morsel is the rows from one fence up to a later one. It reads the blocks whose fences lie between the
+// two, and of each run the block before them, sorts those rows, and cuts at the two fences. So morsels are
+// independent, and each holds a few blocks for each run.
+type merger struct {
+	blocks             []runBlock
+	starts             []int    // each run's first block, and the end
+	ranks              []uint32 // each block's place by fence
+	perMorsel, morsels int
+}
+
+func (s *Sorter) newRuns() *runs {
+	types := make([]vector.Type, len(s.keys))
+	for k, key := range s.keys {
+		types[k] = s.types[key.Column]
 	}
-	if owner.fences == nil {
-		owner.fences = vector.NewBatchBuilder(s.keyTypes(), s.rt.Memory)
+	return &runs{fences: vector.NewBatchBuilder(types, s.rt.Memory)}
+}
+
+// take moves the blocks of other, which may be nil, to the end.
+func (r *runs) take(other *runs) {
+	if other != nil {
+		r.blocks, other.blocks = append(r.blocks, other.blocks...), nil
+		r.fences.Append(other.fences.Batch())
+		other.fences.Release()
 	}
+}
+
+// startsOf returns each run's first block, and the end.
+func startsOf(blocks []runBlock) (starts []int) {
+	for i, block := range blocks {
+		if block.before == 0 {
+			starts = append(starts, i)
+		}
+	}
+	return append(starts, len(blocks))
+}
+
+// writeRun adds a run of some rows.
+func (s *Sorter) writeRun(file *spill.File, into *runs, w *sortWorker, rows *vector.BatchBuilder, order []uint32) error {
 	fence := &vector.Batch{Columns: make([]*vector.Vector, len(s.keys))}
 	for k, key := range s.keys {
 		fence.Columns[k] = w.view.Columns[key.Column]
 	}
+	// Wide rows get larger blocks, which keeps their fences a small share of them.
+	fitting := blockBytes * rows.Len() / (rows.Used() + 1)
+	blockRows := min(max(fitting, min(16*fitting, 128), 8), 2*s.rt.BatchSize)
+	for lo := 0; lo < len(order); lo += blockRows {
+		if err := s.rt.Canceled(); err != nil {
+			return err
+		}
+		w.view.Select(rows.Batch(), order[lo:min(lo+blockRows, len(order))])
+		into.fences.AppendRange(fence, 0, 1)
+		block, err := file.Write(w.view)
+		if err != nil {
+			return err
+		}
+		into.blocks = append(into.blocks, runBlock{block, lo})
+	}
+	return nil
+}
+
+// spillChunks turns each chunk of owner into a run, with the scratch of w.
+func (s *Sorter) spillChunks(owner, w *sortWorker) error {
+	s.create.Do(func() { s.file, s.createErr = s.rt.Spill.Create() })
+	if s.createErr != nil {
+		return s.createErr
+	}
+	if owner.runs == nil {
+		owner.runs = s.newRuns()
+	}
 	for _, c := range owner.collected.chunks {
-		rows := c.rows
-		order := w.permuter.sortFirst(rows.Batch(), s.limit)
-		blockRows := min(max(blockBytes*rows.Len()/(rows.Size()+1), 8), 2*s.rt.BatchSize)
-		for lo := 0; lo < len(order); lo += blockRows {
-			if err := s.rt.Canceled(); err != nil {
-				return err
-			}
-			w.view.Select(rows.Batch(), order[lo:min(lo+blockRows, len(order))])
-			owner.fences.AppendRange(fence, 0, 1)
-			block, err := r.file.Write(w.view)
-			if err != nil {
-				return err
-			}
-			owner.blocks = append(owner.blocks, runBlock{block, lo})
+		if err := s.writeRun(s.file, owner.runs, w, c.rows, w.permuter.sortFirst(c.rows.Batch(), s.limit)); err != nil {
+			return err
 		}
 		c.release(s.rt.Memory)
 	}
 	owner.collected.chunks = nil
 	w.permuter.Release()
-	return nil
-}
-
-func (s *Sorter) keyTypes() []vector.Type {
-	types := make([]vector.Type, len(s.keys))
-	for k, key := range s.keys {
-		types[k] = s.types[key.Column]
-	}
-	return types
+	return w.permuter.pacer.Err
 }
 
 func (s *Sorter) finishRuns() (morsels int, err error) {
@@ -83,69 +109,129 @@ func (s *Sorter) finishRuns() (morsels int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	r := &s.runs
-	fences := vector.NewBatchBuilder(s.keyTypes(), s.rt.Memory)
-	defer fences.Release()
+	all := s.newRuns()
 	for _, w := range owners {
-		r.blocks = append(r.blocks, w.blocks...)
-		fences.Append(w.fences.Batch())
-		w.fences.Release()
-		w.blocks = nil
+		all.take(w.runs)
 	}
-	for i, block := range r.blocks {
-		if block.before == 0 {
-			r.starts = append(r.starts, i)
+	for {
+		starts, fanIn := startsOf(all.blocks), s.affordable(all.blocks, 6)
+		if s.rt.ForceSpill {
+			fanIn = 8
+		}
+		if len(starts)-1 <= fanIn {
+			break
+		}
+		if all, err = s.mergePass(all, starts, fanIn); err != nil {
+			return 0, err
 		}
 	}
-	r.starts = append(r.starts, len(r.blocks))
-	keys := slices.Clone(s.keys)
+	defer all.fences.Release()
+	s.merger, err = s.newMerger(all, 0, len(all.blocks))
+	return s.merger.morsels, err
+}
+
+// affordable is how many blocks like these each worker may hold, for all to take a share of the limit.
+func (s *Sorter) affordable(blocks []runBlock, share int64) int {
+	bytes := 0
+	for _, block := range blocks {
+		bytes += max(block.Bytes, blockBytes)
+	}
+	each := int64(bytes/max(len(blocks), 1)+1) * int64(s.rt.Workers)
+	return int(min(max(min(s.rt.Memory.Limit(), min(s.most, 1<<56)*8)/share/each, 4), 512))
+}
+
+// mergePass merges neighbouring runs, at most fanIn at a time, into a new file.
+func (s *Sorter) mergePass(old *runs, starts []int, fanIn int) (*runs, error) {
+	file, err := s.rt.Spill.Create()
+	if err != nil {
+		return nil, err
+	}
+	merged, count := s.newRuns(), len(starts)-1
+	for group, groups := 0, (count+fanIn-1)/fanIn; group < groups && err == nil; group++ {
+		err = s.mergeInto(file, merged, old, starts[group*count/groups], starts[(group+1)*count/groups])
+	}
+	old.fences.Release()
+	if file, s.file = s.file, file; err != nil {
+		_ = file.Close() // nothing more will be read from it
+		return nil, err
+	}
+	return merged, file.Close()
+}
+
+// mergeInto adds one run, of the runs that blocks lo to hi make up.
+func (s *Sorter) mergeInto(file *spill.File, merged, old *runs, lo, hi int) error {
+	m, err := s.newMerger(old, lo, hi)
+	if err != nil {
+		return err
+	}
+	pieces, first := make([]*runs, m.morsels), len(merged.blocks)
+	err = s.rt.Parallel(m.morsels, func(worker, morsel int) error {
+		w := s.worker(worker)
+		order, err := s.gatherRuns(m, w, morsel)
+		if pieces[morsel] = s.newRuns(); err != nil {
+			return err
+		}
+		return s.writeRun(file, pieces[morsel], w, w.gathered, order)
+	})
+	for _, piece := range pieces {
+		merged.take(piece)
+	}
+	for i := first + 1; i < len(merged.blocks); i++ {
+		merged.blocks[i].before = merged.blocks[i-1].before + merged.blocks[i-1].Rows
+	}
+	return err
+}
+
+func (s *Sorter) newMerger(r *runs, lo, hi int) (*merger, error) {
+	m := &merger{blocks: r.blocks[lo:hi], starts: startsOf(r.blocks[lo:hi]), ranks: make([]uint32, hi-lo)}
+	keys, fences := slices.Clone(s.keys), vector.NewBatch(len(s.keys))
 	for k := range keys {
 		keys[k].Column = k
 	}
-	r.order, r.ranks = NewPermuter(nil, keys).Sort(fences.Batch()), make([]uint32, len(r.blocks))
-	for rank, block := range r.order {
-		r.ranks[block] = uint32(rank)
+	fences.Slice(r.fences.Batch(), lo, hi)
+	permuter := s.newPermuter(nil, keys)
+	for rank, block := range permuter.Sort(fences) {
+		m.ranks[block] = uint32(rank)
 	}
 	// More blocks to a morsel mean fewer that are read twice.
-	affordable := int(min(s.rt.Memory.Limit()/16, s.most/2) / int64(blockBytes*s.rt.Workers))
-	r.perMorsel = max(min(4*len(r.starts), affordable), len(r.starts)/2, 8)
-	return (len(r.blocks) + r.perMorsel - 1) / r.perMorsel, nil
+	m.perMorsel = max(min(4*len(m.starts), s.affordable(m.blocks, 16)), len(m.starts)/2)
+	m.morsels = (len(m.blocks) + m.perMorsel - 1) / m.perMorsel
+	return m, permuter.pacer.Err
 }
 
-func (s *Sorter) emitRuns(w *sortWorker, morsel int, emit func(*vector.Batch) error) error {
-	r := &s.runs
-	from, to := uint32(morsel*r.perMorsel), uint32((morsel+1)*r.perMorsel)
+// gatherRuns reads a morsel's blocks into w.gathered, and returns the morsel's rows in order.
+func (s *Sorter) gatherRuns(m *merger, w *sortWorker, morsel int) ([]uint32, error) {
+	from, to := uint32(morsel*m.perMorsel), uint32((morsel+1)*m.perMorsel)
 	var wanted []int
 	skipped, total := 0, 0
-	for run, start := range r.starts[:len(r.starts)-1] {
-		ranks := r.ranks[start:r.starts[run+1]]
+	for run, start := range m.starts[:len(m.starts)-1] {
+		ranks := m.ranks[start:m.starts[run+1]]
 		lo, _ := slices.BinarySearch(ranks, from)
 		hi, _ := slices.BinarySearch(ranks, to+1)
 		lo = max(lo-1, 0)
-		skipped += r.blocks[start+lo].before
+		skipped += m.blocks[start+lo].before
 		for i := start + lo; i < start+hi; i++ {
 			wanted = append(wanted, i)
-			total += r.blocks[i].Rows
+			total += m.blocks[i].Rows
 		}
 	}
-	if skipped >= s.limit {
-		return nil
+	if s.startGathering(w, total); skipped >= s.limit {
+		return nil, nil
 	}
-	w.gathered.Expect(total)
 	firstRow, endRow := 0, -1
 	for _, i := range wanted {
 		if err := s.rt.Poll(); err != nil {
-			return err
+			return nil, err
 		}
-		switch r.ranks[i] {
+		switch m.ranks[i] {
 		case from:
 			firstRow = w.gathered.Len()
 		case to:
 			endRow = w.gathered.Len()
 		}
-		b, err := r.file.Read(r.blocks[i].Block, s.types, &w.reader)
+		b, err := s.file.Read(m.blocks[i].Block, s.types, &w.reader)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		w.gathered.Append(b)
 	}
@@ -154,5 +240,5 @@ func (s *Sorter) emitRuns(w *sortWorker, morsel int, emit func(*vector.Batch) er
 	if endRow >= 0 {
 		hi = slices.Index(order, uint32(endRow))
 	}
-	return s.emitRows(w, w.gathered.Batch(), order[lo:max(lo, min(hi, s.limit-skipped))], emit)
+	return order[lo:max(lo, min(hi, s.limit-skipped))], w.permuter.pacer.Err
 }

@@ -4,12 +4,13 @@
 //	Finish   sampled splitters assign each row to a part that fits the cache
 //	Emit     a morsel gathers one part, radix sorts it, and hands out views
 //
-// No phase runs on one worker alone, and nothing is merged.
+// No phase runs on one worker alone, and nothing is merged unless it has spilled.
 package sorting
 
 import (
 	"math"
 	"math/rand/v2"
+	"sync"
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
@@ -36,7 +37,11 @@ type Sorter struct {
 	workers []*sortWorker
 	chunks  []*chunk
 	before  []int // for each part and for the end, the rows that precede it
-	runs    runs
+
+	create    sync.Once
+	createErr error
+	file      *spill.File // of the runs, once it has spilled
+	merger    *merger
 }
 
 type sortWorker struct {
@@ -47,8 +52,7 @@ type sortWorker struct {
 	view      *vector.Batch
 	locator   locator
 	parts     []uint32
-	blocks    []runBlock
-	fences    *vector.BatchBuilder
+	runs      *runs
 	reader    spill.Reader
 }
 
@@ -66,9 +70,13 @@ func (s *Sorter) SpillPast(bytes int64) { s.most = bytes }
 
 func (s *Sorter) worker(i int) *sortWorker {
 	if s.workers[i] == nil {
-		s.workers[i] = &sortWorker{permuter: NewPermuter(s.rt.Memory, s.keys), view: vector.NewBatch(len(s.types))}
+		s.workers[i] = &sortWorker{permuter: s.newPermuter(s.rt.Memory, s.keys), view: vector.NewBatch(len(s.types))}
 	}
 	return s.workers[i]
+}
+
+func (s *Sorter) newPermuter(mem *memory.Account, keys []Key) *Permuter {
+	return &Permuter{memory: mem, keys: keys, pacer: work.Pacer{Canceled: s.rt.Canceled}}
 }
 
 // Add copies the rows that may be needed. Workers call it at the same time.
@@ -77,12 +85,16 @@ func (s *Sorter) Add(worker int, b *vector.Batch) error {
 		return nil
 	}
 	w := s.worker(worker)
-	if s.limit <= 64*s.rt.BatchSize {
+	if s.limit <= 64*s.rt.BatchSize && w.runs == nil {
 		if w.top == nil {
 			w.top = newTopN(s, w.permuter)
 		}
 		w.top.add(b)
-		return nil
+		if size := int64(w.top.rows.Used()); size < s.rt.Memory.Limit()/int64(16*s.rt.Workers) || !s.rt.Policy().Due(2*size) {
+			return w.permuter.pacer.Err
+		}
+		w.endTop()
+		return s.spillChunks(w, w)
 	}
 	if w.collected.add(&s.rt, s.types, b, s.most) {
 		return s.spillChunks(w, w)
@@ -90,31 +102,36 @@ func (s *Sorter) Add(worker int, b *vector.Batch) error {
 	return nil
 }
 
+// endTop makes the candidates of a top-N an ordinary chunk.
+func (w *sortWorker) endTop() {
+	if w.top != nil {
+		w.top.spare.Release()
+		w.collected.chunks, w.top = []*chunk{{rows: w.top.rows}}, nil
+	}
+}
+
 // Finish ends the input, and returns the number of morsels.
 func (s *Sorter) Finish() (morsels int, err error) {
-	total := 0
+	total, bytes := 0, 0
 	for _, w := range s.workers {
 		if w == nil {
 			continue
 		}
-		if w.top != nil {
-			w.collected.chunks = []*chunk{{rows: w.top.rows}}
-			w.top.spare.Release()
-		}
+		w.endTop()
 		for _, c := range w.collected.chunks {
 			s.chunks = append(s.chunks, c)
-			total += c.rows.Len()
+			total, bytes = total+c.rows.Len(), bytes+c.rows.Used()
 		}
 	}
-	if s.runs.file != nil || s.rt.Spill != nil && s.rt.ForceSpill && total > 0 {
+	if s.file != nil || s.rt.Spill != nil && s.rt.ForceSpill && total > 0 {
 		s.chunks = nil
 		return s.finishRuns()
 	}
 	if total == 0 {
 		return 0, nil
 	}
-	const mostParts = 4096
-	parts := min(max(total/s.rt.MorselRows(total), 1), mostParts)
+	const mostParts, partBytes = 4096, 4 << 20
+	parts := min(max(total/s.rt.MorselRows(total), min(bytes/partBytes, total/64), 1), mostParts)
 	if parts == 1 {
 		s.before = []int{0, total}
 		return 1, nil
@@ -138,7 +155,10 @@ func (s *Sorter) Finish() (morsels int, err error) {
 func (s *Sorter) distribute(parts, total int) error {
 	sample := vector.NewBatchBuilder(s.types, s.rt.Memory)
 	defer sample.Release()
-	splitters := s.chooseSplitters(sample, parts, total)
+	splitters, err := s.chooseSplitters(sample, parts, total)
+	if err != nil {
+		return err
+	}
 	batches, positions := make([]*vector.Batch, len(s.chunks)), make([]int, len(s.chunks)+1)
 	for i, c := range s.chunks {
 		batches[i], positions[i+1] = c.rows.Batch(), positions[i]+c.rows.Len()
@@ -146,8 +166,8 @@ func (s *Sorter) distribute(parts, total int) error {
 	var e encoding
 	e.plan(s.keys, batches...)
 	return s.rt.Parallel(len(s.chunks), func(worker, task int) error {
-		const stride = 1 << 14
 		w, b := s.worker(worker), batches[task]
+		stride := min(1<<14, (4<<20)*b.Len/(s.chunks[task].rows.Used()+1)+1)
 		w.parts = Room(s.rt.Memory, w.parts, b.Len)
 		w.locator.setSplitters(&e, splitters)
 		for lo := 0; lo < b.Len; lo += stride {
@@ -163,7 +183,7 @@ func (s *Sorter) distribute(parts, total int) error {
 }
 
 // chooseSplitters returns a view of parts-1 rows of the sample, which it fills.
-func (s *Sorter) chooseSplitters(sample *vector.BatchBuilder, parts, total int) *vector.Batch {
+func (s *Sorter) chooseSplitters(sample *vector.BatchBuilder, parts, total int) (*vector.Batch, error) {
 	const rowsPerPart = 24
 	random := rand.New(rand.NewPCG(uint64(total), 1))
 	var rows []uint32
@@ -175,28 +195,29 @@ func (s *Sorter) chooseSplitters(sample *vector.BatchBuilder, parts, total int) 
 		}
 		sample.AppendRows(c.rows.Batch(), rows)
 	}
-	order := NewPermuter(nil, s.keys).Sort(sample.Batch())
+	permuter := s.newPermuter(nil, s.keys)
+	order := permuter.Sort(sample.Batch())
 	rows = rows[:0]
 	for p := 1; p < parts; p++ {
 		rows = append(rows, order[p*len(order)/parts])
 	}
 	splitters := vector.NewBatch(len(s.types))
 	splitters.Select(sample.Batch(), rows)
-	return splitters
+	return splitters, permuter.pacer.Err
 }
 
 // Emit hands out the rows of a morsel. The morsels, in order, make the sorted rows.
 func (s *Sorter) Emit(worker, morsel int, emit func(*vector.Batch) error) error {
 	w := s.worker(worker)
-	if w.gathered == nil {
-		w.gathered = vector.NewBatchBuilder(s.types, s.rt.Memory)
+	if s.merger != nil {
+		order, err := s.gatherRuns(s.merger, w, morsel)
+		if err != nil {
+			return err
+		}
+		return s.emitRows(w, w.gathered.Batch(), order, emit)
 	}
-	w.gathered.Reset()
-	if s.runs.file != nil {
-		return s.emitRuns(w, morsel, emit)
-	}
+	s.startGathering(w, s.before[morsel+1]-s.before[morsel])
 	rows := w.gathered.Batch()
-	w.gathered.Expect(s.before[morsel+1] - s.before[morsel])
 	for _, c := range s.chunks {
 		switch {
 		case c.starts != nil:
@@ -210,7 +231,18 @@ func (s *Sorter) Emit(worker, morsel int, emit func(*vector.Batch) error) error 
 	return s.emitRows(w, rows, w.permuter.sortFirst(rows, s.limit-s.before[morsel]), emit)
 }
 
+func (s *Sorter) startGathering(w *sortWorker, rows int) {
+	if w.gathered == nil {
+		w.gathered = vector.NewBatchBuilder(s.types, s.rt.Memory)
+	}
+	w.gathered.Reset()
+	w.gathered.Expect(rows)
+}
+
 func (s *Sorter) emitRows(w *sortWorker, b *vector.Batch, order []uint32, emit func(*vector.Batch) error) error {
+	if err := w.permuter.pacer.Err; err != nil {
+		return err
+	}
 	for lo := 0; lo < len(order); lo += s.rt.BatchSize {
 		if err := s.rt.Canceled(); err != nil {
 			return err
@@ -239,8 +271,8 @@ func (s *Sorter) Close() error {
 		memory.Free(s.rt.Memory, w.parts)
 	}
 	clear(s.workers)
-	file := s.runs.file
-	s.runs.file = nil
+	file := s.file
+	s.file = nil
 	if file == nil {
 		return nil
 	}

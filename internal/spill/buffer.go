@@ -23,7 +23,10 @@ type Policy struct {
 func (p Policy) Due(extra int64) bool { return p.Dir != nil && (p.Always || p.Memory.Crowded(extra)) }
 
 // lazyFile is a file that comes to be with its first batch.
-type lazyFile struct{ *File }
+type lazyFile struct {
+	*File
+	shared bool // it stays until its Dir closes
+}
 
 func (f *lazyFile) write(p Policy, b *vector.Batch) (block Block, err error) {
 	if p.Canceled != nil {
@@ -40,7 +43,7 @@ func (f *lazyFile) write(p Policy, b *vector.Batch) (block Block, err error) {
 }
 
 func (f *lazyFile) close() {
-	if f.File != nil {
+	if !f.shared && f.File != nil {
 		_ = f.Close() // nothing more will be read from it
 		f.File = nil
 	}
@@ -53,7 +56,7 @@ type Buffer struct {
 	chunks         []chunk
 	open           bool // the last chunk takes more rows
 	rows, expected int
-	file           lazyFile
+	file           *lazyFile
 }
 
 type chunk struct {
@@ -63,7 +66,14 @@ type chunk struct {
 
 // NewBuffer returns an empty buffer.
 func NewBuffer(types []vector.Type, policy Policy) *Buffer {
-	return &Buffer{policy: policy, types: types}
+	return &Buffer{policy: policy, types: types, file: new(lazyFile)}
+}
+
+// Sibling returns an empty buffer that shares b's file, for a worker that makes any number of them.
+// No sibling may be written to while another is in use.
+func (b *Buffer) Sibling() *Buffer {
+	b.file.shared = true
+	return &Buffer{policy: b.policy, types: b.types, file: b.file}
 }
 
 // Expect says how many rows there will be.

@@ -8,16 +8,13 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/sqlerr"
 )
 
 // Dir is the spill files of a query, or of one of its operators.
 type Dir struct {
-	path    string
-	limit   int64
-	live    *atomic.Int64 // bytes on disk now, shared with the parent
+	quota   *quota // shared with the parent
 	written atomic.Int64
 
 	mu       sync.Mutex
@@ -26,14 +23,14 @@ type Dir struct {
 }
 
 // NewDir returns a place for files under path, or under the system's temporary folder if
-// path is empty. Together they may take limit bytes, or any number if limit is 0.
+// path is empty. Together they may take limit bytes: for 0 nine tenths of the disk's free space, and for -1 any number.
 func NewDir(path string, limit int64) *Dir {
-	return &Dir{path: path, limit: limit, live: new(atomic.Int64)}
+	return &Dir{quota: &quota{path: path, limit: limit, freeSpace: freeSpace}}
 }
 
 // Child returns a Dir that shares d's limit, counts its own bytes, and closes with d at the latest.
 func (d *Dir) Child() *Dir {
-	child := &Dir{path: d.path, limit: d.limit, live: d.live}
+	child := &Dir{quota: d.quota}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.children = append(d.children, child)
@@ -45,7 +42,7 @@ func (d *Dir) Written() int64 { return d.written.Load() }
 
 // Create returns a new file that only this process can reach, and that no crash leaves behind.
 func (d *Dir) Create() (*File, error) {
-	handle, err := createAnonymous(d.path)
+	handle, err := createAnonymous(d.quota.path)
 	if err != nil {
 		return nil, diskError(err)
 	}
@@ -102,9 +99,8 @@ func (f *File) Write(b *vector.Batch) (Block, error) {
 	size := int64(len(data))
 	block := Block{Rows: b.Len, Bytes: len(data), offset: f.size.Add(size) - size}
 	f.dir.written.Add(size)
-	if live := f.dir.live.Add(size); f.dir.limit > 0 && live > f.dir.limit {
-		return Block{}, sqlerr.New(sqlerr.DiskFull, "the query needs more than %s of spill files; raise max_temp_directory_size or memory_limit",
-			memory.FormatBytes(f.dir.limit))
+	if err := f.dir.quota.take(size); err != nil {
+		return Block{}, err
 	}
 	if _, err := f.handle.WriteAt(data, block.offset); err != nil {
 		return Block{}, diskError(err)
@@ -125,6 +121,6 @@ func (f *File) Close() error {
 	f.dir.mu.Lock()
 	delete(f.dir.files, f)
 	f.dir.mu.Unlock()
-	f.dir.live.Add(-f.size.Swap(0))
+	f.dir.quota.live.Add(-f.size.Swap(0))
 	return f.handle.Close()
 }
