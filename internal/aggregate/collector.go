@@ -1,10 +1,13 @@
 package aggregate
 
 import (
+	"math"
+
 	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 )
 
@@ -21,6 +24,7 @@ type collector struct {
 	ids      []uint32 // the group of each row
 	groups   int
 	distinct *distinctSet
+	overflow *overflow // nil unless it is allowed
 	// Once arranged, group g has the rows order[starts[g]:starts[g+1]].
 	arranged      bool
 	order, starts []uint32
@@ -37,7 +41,7 @@ type finisher func(out *vector.Vector, g *grouped) error
 func newCollector(d *definition, call plan.Aggregate, mem *memory.Account) *collector {
 	types := typesOf(Inputs(call))
 	c := &collector{definition: d, call: call, mem: mem, stateType: StateType(call), rows: vector.NewBatchBuilder(types, mem)}
-	c.grouped = grouped{mem: mem, view: vector.NewBatch(len(types) + 1)}
+	c.grouped = grouped{mem: mem, rt: work.Runtime{Memory: mem, BatchSize: math.MaxInt32}, view: vector.NewBatch(len(types) + 1)}
 	if call.Distinct && !d.idempotent {
 		c.distinct = newDistinctSet(types[:len(call.Args)], d.seesNulls, mem)
 	}
@@ -56,8 +60,14 @@ func (c *collector) Grow(groups int) {
 }
 
 func (c *collector) Reset() {
+	c.groups = 0
+	c.forgetRows()
+	c.overflow.reset()
+}
+
+func (c *collector) forgetRows() {
 	c.rows.Reset()
-	c.ids, c.groups, c.arranged = c.ids[:0], 0, false
+	c.ids, c.arranged = c.ids[:0], false
 	if c.distinct != nil {
 		c.distinct.reset()
 	}
@@ -67,13 +77,12 @@ func (c *collector) Update(g *Groups, inputs []*vector.Vector) error {
 	if !c.definition.seesNulls {
 		g, inputs = c.nulls.apply(g, inputs, inputs[:len(c.call.Args)])
 	}
-	c.add(g.ids(), inputs)
-	return nil
+	return c.add(g.ids(), inputs)
 }
 
-func (c *collector) add(ids []uint32, inputs []*vector.Vector) {
+func (c *collector) add(ids []uint32, inputs []*vector.Vector) error {
 	if len(ids) == 0 {
-		return
+		return nil
 	}
 	b, start := vector.Batch{Len: len(ids), Columns: inputs}, len(c.ids)
 	c.arranged = false
@@ -86,28 +95,35 @@ func (c *collector) add(ids []uint32, inputs []*vector.Vector) {
 		c.ids = memory.Grow(c.mem, c.ids, start+len(fresh))
 		asm.Gather(c.ids[start:], ids, fresh)
 	}
+	if o := c.overflow; o != nil && (o.rt.ForceSpill || c.holds(&o.rt, 256*o.rt.BatchSize, o.share)) {
+		return c.pour()
+	}
+	return nil
 }
 
 func (c *collector) Merge(g *Groups, states *vector.Vector) error {
 	spans := vector.Flat[vector.Span](states)
-	flush := func() {
+	flush := func() (err error) {
 		if len(c.sel) > 0 {
 			c.elements.Select(states.Children[0], c.sel)
 			c.elements.Flatten()
-			c.add(c.spreadTo, c.elements.Children)
+			err = c.add(c.spreadTo, c.elements.Children)
 		}
 		c.sel, c.spreadTo = c.sel[:0], c.spreadTo[:0]
+		return err
 	}
 	for i, id := range g.ids() {
 		for e := range spans[i].Len {
 			c.sel, c.spreadTo = append(c.sel, spans[i].Offset+e), append(c.spreadTo, id)
-			if len(c.sel) == vector.BatchSize {
-				flush()
+			if len(c.sel) < vector.BatchSize {
+				continue
+			}
+			if err := flush(); err != nil {
+				return err
 			}
 		}
 	}
-	flush()
-	return nil
+	return flush()
 }
 
 // group returns the rows of groups lo to hi, as they came.
@@ -140,25 +156,44 @@ func (c *collector) State(lo, hi int, out *vector.Vector) error {
 }
 
 func (c *collector) Result(lo, hi int, out *vector.Vector) error {
+	if o := c.overflow; o != nil && o.rows != nil {
+		if o.results == nil {
+			if err := c.finishPile(); err != nil {
+				return err
+			}
+		}
+		out.Slice(o.results, lo, hi)
+		return nil
+	}
 	g := c.group(lo, hi)
-	if c.definition.ordered && (len(c.call.Order) > 0 || c.distinct != nil) {
-		var order []sorting.Key
-		for i, key := range c.call.Order {
-			order = append(order, sorting.Key{
-				Column: len(c.call.Args) + i, Order: sorting.Order{Descending: key.Descending, NullsFirst: key.NullsFirst},
-			})
+	if order := c.ordering(); order != nil {
+		if err := g.sort(order...); err != nil {
+			return err
 		}
-		if order == nil { // Distinct values come in no order of their own.
-			order = []sorting.Key{{Column: 0}}
-		}
-		g.sort(order...)
 	}
 	return c.finish(out, g)
+}
+
+// ordering returns the order in which the function must see its rows, or nil for that in which they came.
+func (c *collector) ordering() (order []sorting.Key) {
+	if !c.definition.ordered {
+		return nil
+	}
+	for i, key := range c.call.Order {
+		order = append(order, sorting.Key{
+			Column: len(c.call.Args) + i, Order: sorting.Order{Descending: key.Descending, NullsFirst: key.NullsFirst},
+		})
+	}
+	if order == nil && c.distinct != nil { // Distinct values come in no order of their own.
+		order = []sorting.Key{{Column: 0}}
+	}
+	return order
 }
 
 // grouped is the rows of some groups, one group after another.
 type grouped struct {
 	mem     *memory.Account
+	rt      work.Runtime
 	source  *vector.Batch
 	ids     vector.Vector
 	rows    []uint32      // of source
@@ -182,14 +217,19 @@ func (g *grouped) refresh() {
 }
 
 // sort orders the rows within each group.
-func (g *grouped) sort(order ...sorting.Key) {
+func (g *grouped) sort(order ...sorting.Key) error {
 	permuter := sorting.NewPermuter(g.mem, append([]sorting.Key{{Column: len(g.source.Columns)}}, order...))
 	defer permuter.Release()
-	g.moved = append(g.moved[:0], permuter.Sort(g.view)...)
+	moved, err := permuter.Order(g.rt, g.view)
+	if err != nil {
+		return err
+	}
+	g.moved = append(g.moved[:0], moved...)
 	rows := make([]uint32, len(g.rows))
 	asm.Gather(rows, g.rows, g.moved)
 	g.rows = rows
 	g.refresh()
+	return nil
 }
 
 // setSpans makes out a list for each group, of elements that correspond to the rows.

@@ -6,17 +6,18 @@ import (
 	"github.com/braid/braid/plan"
 )
 
-// definition is an aggregate function. It has either make or finish.
+// definition is an aggregate function. It has either make, or finish and finishPile.
 type definition struct {
 	// The first name is the canonical one.
 	names              []string
 	arguments, summary string
 	// bind casts the arguments, moves constants to Params and sets Type. It may choose another Name.
 	// A definition without it cannot be written in SQL, only chosen so.
-	bind   func(call *plan.Aggregate) error
-	make   func(plan.Aggregate, *memory.Account) Accumulator
-	state  func(plan.Aggregate) vector.Type // nil: the result's type
-	finish func(plan.Aggregate) finisher
+	bind       func(call *plan.Aggregate) error
+	make       func(plan.Aggregate, *memory.Account) Accumulator
+	state      func(plan.Aggregate) vector.Type // nil: the result's type
+	finish     func(plan.Aggregate) finisher
+	finishPile pileFinisher
 
 	ordered     bool // the order of the rows matters
 	idempotent  bool // repeated rows do not
@@ -76,19 +77,19 @@ func defineGeneral() {
 
 func defineHolistic() {
 	histogram := func(t vector.Type) vector.Type { return vector.MapOf(t, vector.UBigInt) }
-	define(definition{finish: finishBest(false), ordered: true}, "", "", "least_n")
-	define(definition{finish: finishBest(true), ordered: true}, "", "", "greatest_n")
-	define(definition{bind: anyArgument(vector.ListOf), finish: finishList, ordered: true, seesNulls: true}, "x", "A list of the values.", "list", "array_agg")
-	define(definition{bind: bindString, finish: finishString, ordered: true},
+	define(definition{finish: finishBest(false), finishPile: pileBest(false), ordered: true}, "", "", "least_n")
+	define(definition{finish: finishBest(true), finishPile: pileBest(true), ordered: true}, "", "", "greatest_n")
+	define(definition{bind: anyArgument(vector.ListOf), finish: finishList, finishPile: pileList, ordered: true, seesNulls: true}, "x", "A list of the values.", "list", "array_agg")
+	define(definition{bind: bindString, finish: finishString, finishPile: pileString, ordered: true},
 		"text[, separator]", "The values joined, by default with commas.", "string_agg", "group_concat", "listagg")
-	define(definition{bind: bindBest(1, ""), finish: finishMode, ordered: true}, "x", "The most frequent value.", "mode")
-	define(definition{bind: anyArgument(histogram), finish: finishHistogram}, "x", "A map from each value to its count.", "histogram")
-	define(definition{bind: anyArgument(fixed(vector.Double)), finish: finishEntropy, zeroIfEmpty: true}, "x", "The entropy of the values, in bits.", "entropy")
-	define(definition{bind: bindMedian, finish: finishQuantile}, "x", "The middle value, interpolated where the type allows.", "median")
-	define(definition{bind: bindQuantile, finish: finishQuantile}, "x, fraction", "The interpolated quantile, or a list of them.", "quantile_cont")
-	define(definition{bind: bindQuantile, finish: finishQuantile},
+	define(definition{bind: bindBest(1, ""), finish: finishMode, finishPile: pileMode, ordered: true}, "x", "The most frequent value.", "mode")
+	define(definition{bind: anyArgument(histogram), finish: finishHistogram, finishPile: pileHistogram}, "x", "A map from each value to its count.", "histogram")
+	define(definition{bind: anyArgument(fixed(vector.Double)), finish: finishEntropy, finishPile: pileEntropy, zeroIfEmpty: true}, "x", "The entropy of the values, in bits.", "entropy")
+	define(definition{bind: bindMedian, finish: finishQuantile, finishPile: pileQuantile}, "x", "The middle value, interpolated where the type allows.", "median")
+	define(definition{bind: bindQuantile, finish: finishQuantile, finishPile: pileQuantile}, "x, fraction", "The interpolated quantile, or a list of them.", "quantile_cont")
+	define(definition{bind: bindQuantile, finish: finishQuantile, finishPile: pileQuantile},
 		"x, fraction", "The value at a quantile, or a list of them.", "quantile_disc", "quantile", "approx_quantile", "reservoir_quantile")
-	define(definition{bind: bindDeviation, finish: finishDeviation}, "x", "The median distance from the median.", "mad")
+	define(definition{bind: bindDeviation, finish: finishDeviation, finishPile: pileDeviation}, "x", "The median distance from the median.", "mad")
 }
 
 func defineStatistical() {

@@ -24,7 +24,9 @@ func finishBest(greatest bool) func(plan.Aggregate) finisher {
 	return func(call plan.Aggregate) finisher {
 		list, most := finishList(call), uint32(call.Params[0].Int.Int64())
 		return func(out *vector.Vector, g *grouped) error {
-			g.sort(sorting.Key{Column: len(call.Args) - 1, Order: sorting.Order{Descending: greatest}})
+			if err := g.sort(sorting.Key{Column: len(call.Args) - 1, Order: sorting.Order{Descending: greatest}}); err != nil {
+				return err
+			}
 			err := list(out, g)
 			spans := vector.Values[vector.Span](out)
 			for i := range spans {
@@ -50,7 +52,7 @@ func finishString(call plan.Aggregate) finisher {
 				size += pieces[i].Len()
 			}
 			if size > math.MaxInt32 {
-				return sqlerr.New(sqlerr.LimitExceeded, "string_agg would make a string of %d bytes, and the limit is 2 GiB", size)
+				return stringTooLong(size)
 			}
 			text := out.Heap.Alloc(size)[:0]
 			for i := lo; i < hi; i++ {
@@ -66,6 +68,10 @@ func finishString(call plan.Aggregate) finisher {
 	}
 }
 
+func stringTooLong(size int) error {
+	return sqlerr.New(sqlerr.LimitExceeded, "string_agg would make a string of %d bytes, and the limit is 2 GiB", size)
+}
+
 // tally is the different values of each group, in order, and how often each occurs.
 type tally struct {
 	changes sorting.Changes
@@ -75,8 +81,10 @@ type tally struct {
 	offsets []uint32 // each group's first value, and the end
 }
 
-func (t *tally) count(g *grouped) {
-	g.sort(sorting.Key{Column: 0})
+func (t *tally) count(g *grouped) error {
+	if err := g.sort(sorting.Key{Column: 0}); err != nil {
+		return err
+	}
 	t.marks = memory.Resize(t.marks, len(g.rows))
 	clear(t.marks)
 	t.changes.Mark(t.marks, g.view.Columns[0])
@@ -91,6 +99,7 @@ func (t *tally) count(g *grouped) {
 		}
 		t.offsets = append(t.offsets, uint32(len(t.firsts)))
 	}
+	return nil
 }
 
 func finishMode(call plan.Aggregate) finisher {
@@ -101,7 +110,9 @@ func finishMode(call plan.Aggregate) finisher {
 			out.SetConst(vector.NullValue(call.Type), g.count())
 			return nil
 		}
-		t.count(g)
+		if err := t.count(g); err != nil {
+			return err
+		}
 		winners = winners[:0]
 		for group := range g.count() {
 			best := min(t.offsets[group], uint32(len(t.firsts)-1))
@@ -122,28 +133,42 @@ func finishMode(call plan.Aggregate) finisher {
 func finishHistogram(call plan.Aggregate) finisher {
 	var t tally
 	return func(out *vector.Vector, g *grouped) error {
-		t.count(g)
+		if err := t.count(g); err != nil {
+			return err
+		}
 		g.offsets = append(g.offsets[:0], t.offsets...)
 		g.setSpans(out, call.Type)
-		entries := out.Children[0]
-		entries.Alloc(call.Type.Element(), vector.LayoutStruct, len(t.firsts))
-		entries.Children[0].Select(g.view.Columns[0], t.firsts)
-		wrapInts(entries.Children[1], vector.UBigInt, t.counts)
+		setEntries(out, t.counts).Select(g.view.Columns[0], t.firsts)
 		g.nullIfEmpty(out)
 		return nil
 	}
 }
 
+// setEntries gives the maps of out their counts, and returns the vector for their keys.
+func setEntries(out *vector.Vector, counts []int64) *vector.Vector {
+	entries := out.Children[0]
+	entries.Alloc(out.Type.Element(), vector.LayoutStruct, len(counts))
+	wrapInts(entries.Children[1], vector.UBigInt, counts)
+	return entries.Children[0]
+}
+
+// information is what a value that occurs so many times adds to the entropy of a total.
+func information(times, total int) float64 {
+	return float64(float64(times) / float64(total) * math.Log2(float64(total)/float64(times)))
+}
+
 func finishEntropy(call plan.Aggregate) finisher {
 	var t tally
 	return func(out *vector.Vector, g *grouped) error {
-		t.count(g)
+		if err := t.count(g); err != nil {
+			return err
+		}
 		results := vector.Make[float64](out, call.Type, g.count())
 		clear(results)
 		for group := range results {
 			lo, hi := g.span(group)
 			for _, count := range t.counts[t.offsets[group]:t.offsets[group+1]] {
-				results[group] += float64(count) / float64(hi-lo) * math.Log2(float64(hi-lo)/float64(count))
+				results[group] += information(int(count), hi-lo)
 			}
 		}
 		return nil

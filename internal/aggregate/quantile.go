@@ -6,7 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/braid/braid/internal/asm"
 	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
@@ -162,7 +164,9 @@ func finishQuantile(call plan.Aggregate) finisher {
 func (s *selector) finish(out *vector.Vector, g *grouped) error {
 	values := g.view.Columns[0]
 	if !keys.HasOrderedWords(values.Layout) {
-		g.sort(sorting.Key{Column: 0})
+		if err := g.sort(sorting.Key{Column: 0}); err != nil {
+			return err
+		}
 		for group := range g.count() {
 			lo, hi := g.span(group)
 			s.quantile.Add(hi-lo, func(k int) uint32 { return uint32(lo + k) })
@@ -229,54 +233,81 @@ func partition(words []int64, pivot int64) (less int) {
 	return less
 }
 
-// finishDeviation is mad: the median distance from the median.
+// deviation is mad: the median distance from the median.
+type deviation struct {
+	median           plan.Aggregate
+	result           vector.Type
+	centers, out     vector.Vector
+	wide, wideCenter []vector.Int128
+}
+
+func newDeviation(call plan.Aggregate) *deviation {
+	median := plan.Aggregate{Name: "quantile_cont", Args: call.Args, Params: []vector.Value{vector.DoubleValue(0.5)}, Type: call.Args[0].Type}
+	return &deviation{median: median, result: call.Type}
+}
+
+// distances returns how far each value is from the median of its group.
+func (d *deviation) distances(values, medians *vector.Vector, groups []uint32) *vector.Vector {
+	d.centers.Select(medians, groups)
+	switch d.median.Type.Kind {
+	case vector.KindFloat:
+		floatDistances[float32](&d.out, values, &d.centers)
+	case vector.KindDouble:
+		floatDistances[float64](&d.out, values, &d.centers)
+	default:
+		wide := wideInts(values, &d.wide)
+		for i, center := range wideInts(&d.centers, &d.wideCenter) {
+			if wide[i], _ = wide[i].Sub(center); wide[i].Hi < 0 {
+				wide[i] = wide[i].Neg()
+			}
+		}
+		SetInts(&d.out, d.median.Type, wide)
+	}
+	return &d.out
+}
+
+func floatDistances[F float32 | float64](out, values, centers *vector.Vector) {
+	distances, flat := vector.Make[F](out, values.Type, values.Len), vector.Flat[F](values)
+	for i, center := range vector.Flat[F](centers) {
+		distances[i] = F(math.Abs(float64(flat[i] - center)))
+	}
+}
+
+// finish fills out from the medians of the distances.
+func (d *deviation) finish(out *vector.Vector, median func(out *vector.Vector) error) error {
+	if d.result.Kind != vector.KindInterval {
+		return median(out)
+	}
+	var medians vector.Vector
+	if err := median(&medians); err != nil {
+		return err
+	}
+	periods := vector.Make[vector.Period](out, d.result, medians.Len)
+	for i, micros := range wideInts(&medians, &d.wide) {
+		if periods[i] = (vector.Period{Days: int32(micros.Int64() / microsPerDay), Micros: micros.Int64() % microsPerDay}); medians.IsNull(i) {
+			out.SetNull(i)
+		}
+	}
+	return nil
+}
+
 func finishDeviation(call plan.Aggregate) finisher {
-	t := call.Args[0].Type
-	median := finishQuantile(plan.Aggregate{
-		Name: "quantile_cont", Args: call.Args, Params: []vector.Value{vector.DoubleValue(0.5)}, Type: t,
-	})
-	var medians, distances vector.Vector
-	var wide, centers []vector.Int128
+	d := newDeviation(call)
+	median := finishQuantile(d.median)
+	var medians vector.Vector
+	var groups []uint32
 	return func(out *vector.Vector, g *grouped) error {
 		if err := median(&medians, g); err != nil {
 			return err
 		}
-		switch values := g.view.Columns[0]; t.Kind {
-		case vector.KindFloat:
-			floatDistances[float32](&distances, values, &medians, g)
-		case vector.KindDouble:
-			floatDistances[float64](&distances, values, &medians, g)
-		default:
-			wideInts(values, &wide)
-			for group, center := range wideInts(&medians, &centers) {
-				for i := g.offsets[group]; i < g.offsets[group+1]; i++ {
-					if wide[i], _ = wide[i].Sub(center); wide[i].Hi < 0 {
-						wide[i] = wide[i].Neg()
-					}
-				}
-			}
-			SetInts(&distances, t, wide)
+		groups = memory.Resize(groups, len(g.rows))
+		for group := range g.count() {
+			asm.Fill(groups[g.offsets[group]:g.offsets[group+1]], uint32(group))
 		}
-		g.replaceValues(&distances)
-		if call.Type.Kind != vector.KindInterval {
-			return median(out, g)
+		if len(groups) > 0 {
+			g.replaceValues(d.distances(g.view.Columns[0], &medians, groups))
 		}
-		err := median(&medians, g)
-		periods := vector.Make[vector.Period](out, call.Type, g.count())
-		for i, micros := range wideInts(&medians, &centers) {
-			periods[i] = vector.Period{Days: int32(micros.Int64() / microsPerDay), Micros: micros.Int64() % microsPerDay}
-		}
-		g.nullIfEmpty(out)
-		return err
-	}
-}
-
-func floatDistances[F float32 | float64](out, values, medians *vector.Vector, g *grouped) {
-	distances, flat := vector.Make[F](out, values.Type, values.Len), vector.Flat[F](values)
-	for group, center := range vector.Flat[F](medians) {
-		for i := g.offsets[group]; i < g.offsets[group+1]; i++ {
-			distances[i] = F(math.Abs(float64(flat[i] - center)))
-		}
+		return d.finish(out, func(out *vector.Vector) error { return median(out, g) })
 	}
 }
 

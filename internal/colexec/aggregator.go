@@ -2,6 +2,7 @@ package colexec
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/braid/braid/internal/aggregate"
@@ -20,6 +21,8 @@ const (
 	serialGroups = 8 << 10
 	// mergeRows is about how many rows of states make a morsel.
 	mergeRows = 16 << 10
+	// mergeBytes is about how much of the states that keep their input do.
+	mergeBytes = 1 << 20
 )
 
 type aggregator struct {
@@ -28,13 +31,16 @@ type aggregator struct {
 	// keyTypes and then the states' types make stateTypes.
 	keyTypes, stateTypes []vector.Type
 	lanes                []*groupLane
+	holistic             int // calls whose states keep their input
 }
 
 func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilter) error {
 	a := &aggregator{processor: p, core: core, keyTypes: plan.TypesOf(core.Groups), lanes: make([]*groupLane, p.rt.Workers)}
 	a.stateTypes = slices.Clone(a.keyTypes)
 	for _, call := range core.Calls {
-		a.stateTypes = append(a.stateTypes, aggregate.StateType(call))
+		if a.stateTypes = append(a.stateTypes, aggregate.StateType(call)); aggregate.Holistic(call) {
+			a.holistic++
+		}
 	}
 	in := newPipe(p.rt.Workers, func(worker int) (consumer, error) {
 		l, err := a.lane(worker)
@@ -72,6 +78,9 @@ func (a *aggregator) lane(worker int) (l *groupLane, err error) {
 	return a.lanes[worker], err
 }
 
+// passesStates reports whether to leave the merging to the final aggregation, since it would only make states larger.
+func (a *aggregator) passesStates() bool { return a.core.Mode == plan.Partial && a.holistic > 0 }
+
 func (a *aggregator) mergeSerially(used []*groupLane, out *pipe) error {
 	return a.drive(out, 1, func(_, _ int, push func(*vector.Batch) error) error {
 		if len(used) == 0 {
@@ -81,8 +90,13 @@ func (a *aggregator) mergeSerially(used []*groupLane, out *pipe) error {
 			}
 			used = append(used, l)
 		}
+		merge := push
+		if !a.passesStates() {
+			merge = used[0].merge
+			used[0].allowOverflow()
+		}
 		for _, l := range used[1:] {
-			if err := l.emit(true, used[0].merge); err != nil {
+			if err := l.emit(true, merge); err != nil {
 				return err
 			}
 		}
@@ -99,7 +113,9 @@ func (a *aggregator) mergeByPartition(used []*groupLane, out *pipe) error {
 	err = a.parallel(len(used), func(_, i int) error {
 		l := used[i]
 		err := l.empty()
-		l.table.Release()
+		if l.table != nil {
+			l.table.Release()
+		}
 		for s := i; s < len(stretches) && err == nil; s += len(used) {
 			err = cmp.Or(l.each(stretches[s], false, l.partition), a.check())
 		}
@@ -111,19 +127,29 @@ func (a *aggregator) mergeByPartition(used []*groupLane, out *pipe) error {
 	if err != nil {
 		return err
 	}
-	ranges := states.Ranges(mergeRows)
+	rows := mergeRows
+	if a.holistic > 0 {
+		all := states.Ranges(math.MaxInt)[0]
+		rows = min(rows, all.Rows*mergeBytes/(all.Bytes+1))
+	}
+	ranges := slices.DeleteFunc(states.Ranges(rows), func(r spill.Range) bool { return r.Rows == 0 })
 	return a.drive(out, len(stretches)+len(ranges), func(worker, morsel int, push func(*vector.Batch) error) error {
 		l, err := a.lane(worker)
 		if err != nil {
 			return err
 		}
+		l.allowOverflow()
 		if morsel < len(stretches) {
 			return l.emitOwn(stretches[morsel], a.core.Mode == plan.Partial, push)
 		}
 		morsel -= len(stretches)
-		l.reset()
-		l.table.HashOnly()
-		l.table.Expect(min(ranges[morsel].Rows, 4*mergeRows))
+		if a.passesStates() {
+			return states.Each(ranges[morsel], a.rt.BatchSize, &l.reader, push)
+		}
+		if l.reset(); l.table != nil {
+			l.table.HashOnly()
+			l.table.Expect(min(ranges[morsel].Rows, 4*mergeRows))
+		}
 		err = states.Each(ranges[morsel], a.rt.BatchSize, &l.reader, func(b *vector.Batch) error {
 			if err := a.check(); err != nil {
 				return err

@@ -103,6 +103,9 @@ func (l *groupLane) add(b *vector.Batch) (err error) {
 	} else {
 		err = l.update(b)
 	}
+	if err == nil && l.full() {
+		return l.empty()
+	}
 	if err != nil || l.table == nil {
 		return err
 	}
@@ -119,6 +122,18 @@ func (l *groupLane) add(b *vector.Batch) (err error) {
 		l.bypass = 16 * hashedGroups
 	}
 	return l.empty()
+}
+
+// full reports whether a call that keeps its input holds enough of it.
+func (l *groupLane) full() bool {
+	return l.holistic > 0 && slices.ContainsFunc(l.calls, func(c groupCall) bool { return aggregate.Full(c.Accumulator, &l.rt, l.holistic) })
+}
+
+// allowOverflow readies the lane for merging states into results.
+func (l *groupLane) allowOverflow() {
+	for _, c := range l.calls {
+		aggregate.AllowOverflow(c.Accumulator, l.rt, l.holistic)
+	}
 }
 
 // find sets l.groups to the groups of rows that begin with their keys.
@@ -273,9 +288,11 @@ func (l *groupLane) partition(b *vector.Batch) error {
 }
 
 func (l *groupLane) reset() {
-	l.rows = 0
-	l.table.Reset()
+	if l.rows = 0; l.table != nil {
+		l.table.Reset()
+	}
 	for _, c := range l.calls {
 		c.Reset()
+		c.Grow(l.len())
 	}
 }

@@ -135,6 +135,21 @@ func (b *Buffer) Chunk(i int, r *Reader) (*vector.Batch, error) {
 	return b.file.Read(b.chunks[i].block, b.types, r)
 }
 
+// Each visits the rows through views of at most batchSize.
+func (b *Buffer) Each(batchSize int, visit func(*vector.Batch) error) error {
+	var reader Reader
+	for i := range b.chunks {
+		chunk, err := b.Chunk(i, &reader)
+		if err == nil {
+			err = reader.cut(chunk, 0, chunk.Len, batchSize, visit)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // ReleaseChunk frees a chunk that will not be read again.
 func (b *Buffer) ReleaseChunk(i int) {
 	if rows := b.chunks[i].rows; rows != nil {

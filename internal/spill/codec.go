@@ -99,6 +99,18 @@ func reuse(b **vector.Batch, columns int) *vector.Batch {
 	return *b
 }
 
+// cut visits rows lo to hi of b through views of at most batchSize.
+func (r *Reader) cut(b *vector.Batch, lo, hi, batchSize int, visit func(*vector.Batch) error) error {
+	view := reuse(&r.window, len(b.Columns))
+	for ; lo < hi; lo += batchSize {
+		view.Slice(b, lo, min(lo+batchSize, hi))
+		if err := visit(view); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *Reader) decode(types []vector.Type, rows int) *vector.Batch {
 	b := reuse(&r.batch, len(types))
 	b.Len = rows

@@ -164,23 +164,13 @@ func (s Set) Ranges(rows int) []Range {
 
 // Each visits the rows of a range, in batches of at most batchSize, in the same order every time.
 func (s Set) Each(span Range, batchSize int, r *Reader, visit func(*vector.Batch) error) error {
-	cut := func(b *vector.Batch, lo, hi int) error {
-		view := reuse(&r.window, len(b.Columns))
-		for ; lo < hi; lo += batchSize {
-			view.Slice(b, lo, min(lo+batchSize, hi))
-			if err := visit(view); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
 	for _, p := range s {
 		if p == nil {
 			continue
 		}
 		for _, run := range p.runs {
 			if run.rows != nil {
-				if err := cut(run.rows.Batch(), int(run.starts[span.Lo]), int(run.starts[span.Hi])); err != nil {
+				if err := r.cut(run.rows.Batch(), int(run.starts[span.Lo]), int(run.starts[span.Hi]), batchSize, visit); err != nil {
 					return err
 				}
 				continue
@@ -191,7 +181,7 @@ func (s Set) Each(span Range, batchSize int, r *Reader, visit func(*vector.Batch
 				}
 				b, err := p.file.Read(block, p.types, r)
 				if err == nil {
-					err = cut(b, 0, b.Len)
+					err = r.cut(b, 0, b.Len, batchSize, visit)
 				}
 				if err != nil {
 					return err
