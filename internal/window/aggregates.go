@@ -4,16 +4,14 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 )
 
 // aggregate chooses how to evaluate an aggregate over frames.
 func (t *table) aggregate(call plan.WindowCall) (evaluator, error) {
-	isPicking := call.Name == "first" || call.Name == "last" || call.Name == "any_value"
-	if isPicking && !aggregate.Holistic(call.Aggregate) {
-		return t.valueInFrame(call, call.Name == "last", call.IgnoreNulls || call.Name == "any_value"), nil
-	}
 	isQuantile, isSum := aggregate.NewQuantile(call.Aggregate) != nil, slices.Contains([]string{"sum", "avg", "count_if"}, call.Name)
 	isExtreme := call.Name == "min" || call.Name == "max"
 	seen := t.subsetOf(call, call.IgnoreNulls || isQuantile || isSum || isExtreme || call.Name == "count")
@@ -57,6 +55,12 @@ func (s *scratch) feed(inputs *vector.Batch, rows, ids []uint32, groups int) err
 	}
 	s.groups.Set(ids, len(rows), groups)
 	return s.accumulator.Update(&s.groups, s.inputs.Columns)
+}
+
+// restart leaves the accumulator with so many empty groups.
+func (s *scratch) restart(groups int) {
+	s.accumulator.Reset()
+	s.accumulator.Grow(groups)
 }
 
 // feedRanges appends to s.results the aggregate of each of frames lo to hi, reading all of their rows.
@@ -115,9 +119,17 @@ func (t *table) perPartition(call plan.Aggregate, seen subset) (evaluator, error
 	if err != nil {
 		return nil, err
 	}
-	edges := make([]uint32, len(t.partitions))
-	for i, row := range t.partitions {
-		edges[i] = seen.index(row)
+	aggregate.AllowOverflow(accumulator, t.window.rt, len(t.window.calls))
+	defer accumulator.Reset()
+	edges := t.partitions
+	if seen.before != nil {
+		edges = memory.Make[uint32](t.memory, len(edges))
+		for lo, hi := range t.pacer.Spans(0, len(edges)) {
+			asm.Gather(edges[lo:hi], seen.before, t.partitions[lo:hi])
+		}
+	}
+	if t.pacer.Err != nil {
+		return nil, t.pacer.Err
 	}
 	s := &scratch{accumulator: accumulator, results: vector.NewBuilder(call.Type, t.memory)}
 	err = t.feedAll(s, t.over(seen, aggregate.Inputs(call)...), []piece{{edges[:len(edges)-1], edges[1:]}})
@@ -130,7 +142,10 @@ func (t *table) perPartition(call plan.Aggregate, seen subset) (evaluator, error
 
 func (t *table) needAccumulator(s *scratch, call plan.Aggregate) (err error) {
 	if s.accumulator == nil {
-		s.accumulator, err = aggregate.New(call, t.window.rt.Memory)
+		rt := t.window.rt
+		rt.ForceSpill = false // a file for every few frames would be too slow even for a test
+		s.accumulator, err = aggregate.New(call, rt.Memory)
+		aggregate.AllowOverflow(s.accumulator, rt, len(t.window.calls))
 	}
 	return err
 }
@@ -142,20 +157,7 @@ func (t *table) frameByFrame(call plan.Aggregate, f *framer, inputs *vector.Batc
 			return err
 		}
 		s.emptyResults(call.Type, t.window)
-		s.frameOf = resize(s.frameOf, at.len())
-		kept := 0
-		for i := range s.frameOf {
-			if i == 0 || slices.ContainsFunc(pieces, func(p piece) bool { return p.lo[i] != p.lo[kept-1] || p.hi[i] != p.hi[kept-1] }) {
-				for _, p := range pieces {
-					p.lo[kept], p.hi[kept] = p.lo[i], p.hi[i]
-				}
-				kept++
-			}
-			s.frameOf[i] = uint32(kept - 1)
-		}
-		for i, p := range pieces {
-			pieces[i] = piece{p.lo[:kept], p.hi[:kept]}
-		}
+		dropRepeats(pieces, &s.frameOf)
 		if err := t.feedAll(s, inputs, pieces); err != nil {
 			return err
 		}

@@ -4,10 +4,11 @@ import (
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 )
 
-// order returns the rows of b sorted by all its columns. It lives as long as the table.
+// order returns the rows of b sorted by all its columns. It lives as long as the table, and is nil after an error.
 func (t *table) order(b *vector.Batch) []uint32 {
 	keys := make([]sorting.Key, len(b.Columns))
 	for i := range keys {
@@ -15,26 +16,38 @@ func (t *table) order(b *vector.Batch) []uint32 {
 	}
 	permuter := sorting.NewPermuter(t.memory, keys)
 	defer permuter.Release()
+	if t.pacer.Err != nil {
+		return nil
+	}
+	sorted, err := permuter.Order(t.window.rt, b)
+	if t.pacer.Err = err; err != nil {
+		return nil
+	}
 	order := memory.Make[uint32](t.memory, b.Len)
-	copy(order, permuter.Sort(b))
+	for lo, hi := range t.pacer.Spans(0, b.Len) {
+		copy(order[lo:hi], sorted[lo:hi])
+	}
 	return order
 }
 
 // numberValues gives equal rows of b the same number, and returns a bound on the numbers.
 func (t *table) numberValues(b *vector.Batch) (numbers []uint32, count int) {
-	order, marks := t.order(b), memory.Grow[uint8](t.memory, nil, b.Len)
+	order, marks := t.order(b), zeros[uint8](t.memory, &t.pacer, nil, b.Len)
 	defer memory.Free(t.memory, order)
 	defer memory.Free(t.memory, marks)
 	var changes sorting.Changes
 	var sorted vector.Vector
-	for _, column := range b.Columns {
-		sorted.Select(column, order)
-		changes.Mark(marks, &sorted)
-	}
 	numbers = memory.Make[uint32](t.memory, b.Len)
-	for i, row := range order {
-		count += int(marks[i])
-		numbers[row] = uint32(count)
+	for lo, hi := range t.pacer.Spans(0, b.Len) {
+		from := max(lo-1, 0)
+		for _, column := range b.Columns {
+			sorted.Select(column, order[from:hi])
+			changes.Mark(marks[from:], &sorted)
+		}
+		for i := lo; i < hi; i++ {
+			count += int(marks[i])
+			numbers[order[i]] = uint32(count)
+		}
 	}
 	return numbers, count + 1
 }
@@ -42,7 +55,7 @@ func (t *table) numberValues(b *vector.Batch) (numbers []uint32, count int) {
 // firstOccurrences narrows a subset to the rows whose arguments are new in their partition.
 func (t *table) firstOccurrences(args []*plan.Expr, seen subset) subset {
 	numbers, count := t.numberValues(t.over(seen, args...))
-	after := memory.Grow[uint32](t.memory, nil, count) // the row after each value's last
+	after := zeros[uint32](t.memory, &t.pacer, nil, count) // the row after each value's last
 	defer memory.Free(t.memory, after)
 	p := 0
 	return t.subsetWhere(func(i int) bool {
@@ -66,20 +79,25 @@ type movingCount struct {
 	lo, hi   [3]uint32
 	counts   []int32
 	distinct int64
+	pacer    work.Pacer
 }
 
 func (m *movingCount) add(numbers []uint32) {
-	for _, number := range numbers {
-		if m.counts[number]++; m.counts[number] == 1 {
-			m.distinct++
+	for lo, hi := range m.pacer.Spans(0, len(numbers)) {
+		for _, number := range numbers[lo:hi] {
+			if m.counts[number]++; m.counts[number] == 1 {
+				m.distinct++
+			}
 		}
 	}
 }
 
 func (m *movingCount) remove(numbers []uint32) {
-	for _, number := range numbers {
-		if m.counts[number]--; m.counts[number] == 0 {
-			m.distinct--
+	for lo, hi := range m.pacer.Spans(0, len(numbers)) {
+		for _, number := range numbers[lo:hi] {
+			if m.counts[number]--; m.counts[number] == 0 {
+				m.distinct--
+			}
 		}
 	}
 }
@@ -103,7 +121,8 @@ func (t *table) countDistinct(f *framer, inputs *vector.Batch) evaluator {
 	return f.framed(func(out *vector.Vector, pieces []piece, at *place, s *scratch) error {
 		m := &s.distinct
 		if m.table != t {
-			*m = movingCount{table: t, counts: memory.Grow(t.window.rt.Memory, m.counts[:0], count)}
+			*m = movingCount{table: t, counts: m.counts, pacer: work.Pacer{Canceled: t.window.rt.Canceled}}
+			m.counts = zeros(t.window.rt.Memory, &m.pacer, m.counts, count)
 		}
 		counts := vector.Make[int64](out, vector.BigInt, at.len())
 		for i := range counts {
@@ -112,6 +131,6 @@ func (t *table) countDistinct(f *framer, inputs *vector.Batch) evaluator {
 			}
 			counts[i] = m.distinct
 		}
-		return nil
+		return m.pacer.Err
 	})
 }

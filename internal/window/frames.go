@@ -13,7 +13,43 @@ import (
 )
 
 // piece is a range of a subset for each row of a place. A frame is one piece, or up to three around what it excludes.
-type piece struct{ lo, hi []uint32 }
+type piece = span[uint32]
+
+type span[T edge] struct{ lo, hi []T }
+
+type edge interface{ uint32 | int64 }
+
+// sized returns as many of three pieces as a frame has, each with room for n frames.
+func sized[T edge](pieces []span[T], exclude plan.FrameExclusion, n int) []span[T] {
+	switch exclude {
+	case plan.ExcludeNoOthers:
+		pieces = pieces[:1]
+	case plan.ExcludeCurrentRow, plan.ExcludeGroup:
+		pieces = pieces[:2]
+	}
+	for i, p := range pieces {
+		pieces[i] = span[T]{resize(p.lo, n), resize(p.hi, n)}
+	}
+	return pieces
+}
+
+// dropRepeats keeps one of each run of equal frames, says which stands for each, and returns how many are left.
+func dropRepeats[T edge](pieces []span[T], frameOf *[]uint32) (kept int) {
+	*frameOf = resize(*frameOf, len(pieces[0].lo))
+	for i := range *frameOf {
+		if i == 0 || slices.ContainsFunc(pieces, func(p span[T]) bool { return p.lo[i] != p.lo[kept-1] || p.hi[i] != p.hi[kept-1] }) {
+			for _, p := range pieces {
+				p.lo[kept], p.hi[kept] = p.lo[i], p.hi[i]
+			}
+			kept++
+		}
+		(*frameOf)[i] = uint32(kept - 1)
+	}
+	for i, p := range pieces {
+		pieces[i] = span[T]{p.lo[:kept], p.hi[:kept]}
+	}
+	return kept
+}
 
 // framer finds the frames of a call.
 type framer struct {
@@ -38,7 +74,7 @@ func (t *table) newFramer(frame plan.Frame, s subset) *framer {
 	if frame.Unit == plan.FrameRange && frame.RangeKey != nil {
 		if f.key = t.column(frame.RangeKey); byWord && keys.HasOrderedWords(f.key.Layout) {
 			f.words = memory.Make[int64](t.memory, f.key.Len)
-			keys.OrderedWords(f.words, f.key, false)
+			t.orderedWords(f.words, f.key)
 		}
 	}
 	return f
@@ -51,7 +87,11 @@ func running(frame plan.Frame) bool {
 
 // wholePartition reports whether every frame is its partition.
 func (t *table) wholePartition(frame plan.Frame) bool {
-	allPeers := frame.Unit != plan.FrameRows && len(t.peers) == len(t.partitions)
+	return isWhole(frame, len(t.peers) == len(t.partitions))
+}
+
+func isWhole(frame plan.Frame, allPeers bool) bool {
+	allPeers = allPeers && frame.Unit != plan.FrameRows
 	reaches := func(kind, unbounded plan.BoundKind) bool {
 		return kind == unbounded || allPeers && kind == plan.CurrentRow
 	}
@@ -61,25 +101,15 @@ func (t *table) wholePartition(frame plan.Frame) bool {
 
 // find returns the frames of a place's rows, as pieces in ascending order.
 func (f *framer) find(at *place, s *scratch) ([]piece, error) {
-	pieces := s.pieces[:1]
-	switch f.frame.Exclude {
-	case plan.ExcludeCurrentRow, plan.ExcludeGroup:
-		pieces = s.pieces[:2]
-	case plan.ExcludeTies:
-		pieces = s.pieces[:3]
+	pieces := sized(s.pieces[:], f.frame.Exclude, at.len())
+	for i, given := range at.frames {
+		copy(pieces[i].lo, given.lo)
+		copy(pieces[i].hi, given.hi)
 	}
-	for i, p := range pieces {
-		pieces[i] = piece{resize(p.lo, at.len()), resize(p.hi, at.len())}
-	}
-	starts, ends := pieces[0].lo, pieces[0].hi
-	if err := cmp.Or(f.edge(starts, f.frame.Start.Kind, 0, at, s), f.edge(ends, f.frame.End.Kind, 1, at, s)); err != nil {
-		return nil, err
-	}
-	for i, start := range starts {
-		ends[i] = max(ends[i], start)
-	}
-	if len(pieces) > 1 {
-		f.exclude(pieces, at)
+	if at.frames == nil {
+		if err := f.measure(pieces, at, s); err != nil {
+			return nil, err
+		}
 	}
 	if before := f.subset.before; before != nil {
 		for _, p := range pieces {
@@ -93,19 +123,33 @@ func (f *framer) find(at *place, s *scratch) ([]piece, error) {
 	return pieces, nil
 }
 
-func (f *framer) exclude(pieces []piece, at *place) {
-	first, last := pieces[0], pieces[len(pieces)-1]
-	for i, start := range first.lo {
-		end, row := first.hi[i], uint32(at.lo+i)
-		within := func(x uint32) uint32 { return min(max(x, start), end) }
+func (f *framer) measure(pieces []piece, at *place, s *scratch) error {
+	starts, ends := pieces[0].lo, pieces[0].hi
+	if err := cmp.Or(f.edge(starts, f.frame.Start.Kind, 0, at, s), f.edge(ends, f.frame.End.Kind, 1, at, s)); err != nil {
+		return err
+	}
+	for i, start := range starts {
+		ends[i] = max(ends[i], start)
+	}
+	for i := 0; len(pieces) > 1 && i < len(starts); i++ {
+		row := uint32(at.lo + i)
 		lo, hi := row, row+1
 		if f.frame.Exclude != plan.ExcludeCurrentRow {
 			lo, hi = f.table.peers[at.peer[i]], f.table.peers[at.peer[i]+1]
 		}
-		first.hi[i], last.lo[i], last.hi[i] = within(lo), within(hi), end
-		if len(pieces) == 3 {
-			pieces[1].lo[i], pieces[1].hi[i] = within(row), within(row+1)
-		}
+		cutOut(pieces, i, row, lo, hi)
+	}
+	return nil
+}
+
+// cutOut takes rows lo to hi out of frame i, which is all in the first piece. A third piece keeps its own row.
+func cutOut[T edge](pieces []span[T], i int, row, lo, hi T) {
+	first, last := pieces[0], pieces[len(pieces)-1]
+	start, end := first.lo[i], first.hi[i]
+	within := func(x T) T { return min(max(x, start), end) }
+	first.hi[i], last.lo[i], last.hi[i] = within(lo), within(hi), end
+	if len(pieces) == 3 {
+		pieces[1].lo[i], pieces[1].hi[i] = within(row), within(row+1)
 	}
 }
 
@@ -133,7 +177,7 @@ func (f *framer) edgeByCount(edges []uint32, kind plan.BoundKind, end int, at *p
 	t := f.table
 	for i, count := range s.integers(f.offsets[end], at) {
 		if count < 0 || s.view.IsNull(i) {
-			return sqlerr.New(sqlerr.InvalidParameter, "the distance of a ROWS or GROUPS frame cannot be negative or NULL")
+			return errNegativeCount()
 		}
 		if count = min(count, noRow); kind == plan.Preceding {
 			count = -count
@@ -178,11 +222,23 @@ func (f *framer) edgeByValue(edges []uint32, kind plan.BoundKind, end int, at *p
 		} else {
 			value = targets.Value(i)
 		}
-		if side := compare(row); side < 0 && kind == plan.Preceding || side > 0 && kind == plan.Following {
-			return sqlerr.New(sqlerr.OutOfRange, "the distance of a RANGE frame cannot be negative")
+		if err := checkSide(compare(row), kind); err != nil {
+			return err
 		}
 		hint = gallop(lo, hi, hint, compare, end)
 		edges[i] = uint32(hint)
+	}
+	return nil
+}
+
+func errNegativeCount() error {
+	return sqlerr.New(sqlerr.InvalidParameter, "the distance of a ROWS or GROUPS frame cannot be negative or NULL")
+}
+
+// checkSide takes the side of a RANGE frame's edge on which its own row lies.
+func checkSide(side int, kind plan.BoundKind) error {
+	if side < 0 && kind == plan.Preceding || side > 0 && kind == plan.Following {
+		return sqlerr.New(sqlerr.OutOfRange, "the distance of a RANGE frame cannot be negative")
 	}
 	return nil
 }
@@ -223,7 +279,7 @@ func gallop(lo, hi, hint int, compare func(row int) int, threshold int) int {
 }
 
 // size is the number of rows in frame i.
-func size(pieces []piece, i int) (n int) {
+func size[T edge](pieces []span[T], i int) (n int) {
 	for _, p := range pieces {
 		n += int(p.hi[i] - p.lo[i])
 	}

@@ -29,8 +29,8 @@ func (t *table) neighbour(call plan.WindowCall) evaluator {
 			stride = 0
 		}
 		both.Expect(values.Len + defaults.Len)
-		both.Append(values)
-		both.Append(defaults)
+		t.eachSlice(values, func(_ int, part *vector.Vector) { both.Append(part) })
+		t.eachSlice(defaults, func(_ int, part *vector.Vector) { both.Append(part) })
 		fallback, values = uint32(values.Len), both.Vector()
 	}
 	return func(out *vector.Vector, at *place, s *scratch) error {
@@ -38,10 +38,7 @@ func (t *table) neighbour(call plan.WindowCall) evaluator {
 		for i, offset := range s.integers(offsets, at) {
 			row, p := uint32(at.lo+i), at.partition[i]
 			offset = direction * min(max(offset, -noRow), noRow)
-			index := int64(seen.index(row)) + offset
-			if offset > 0 {
-				index = int64(seen.index(row+1)) + offset - 1
-			}
+			index := seen.away(row, offset)
 			switch {
 			case s.view.IsNull(i):
 				s.rows[i] = noRow
@@ -58,25 +55,40 @@ func (t *table) neighbour(call plan.WindowCall) evaluator {
 	}
 }
 
-// valueInFrame is first_value, last_value and nth_value.
-func (t *table) valueInFrame(call plan.WindowCall, last, skipNulls bool) evaluator {
-	values, places, seen := t.column(call.Args[0]), t.argumentOrOne(call), t.subsetOf(call, skipNulls)
+// away returns the index in the subset of the row that lies so many of its rows from a given one.
+func (s *subset) away(row uint32, offset int64) int64 {
+	if offset > 0 {
+		return int64(s.index(row+1)) + offset - 1
+	}
+	return int64(s.index(row)) + offset
+}
+
+func picksLast(call plan.WindowCall) bool { return call.Name == "last_value" || call.Name == "last" }
+
+// nth returns the n-th row of frame i, from 1, or else its last. It returns -1 if there is none.
+func nth[T edge](pieces []span[T], i int, n int64, last bool) int64 {
+	if last {
+		n = int64(size(pieces, i))
+	}
+	for _, p := range pieces {
+		rows := int64(p.hi[i] - p.lo[i])
+		if n >= 1 && n <= rows {
+			return int64(p.lo[i]) + n - 1
+		}
+		n = max(n, 0) - rows
+	}
+	return -1
+}
+
+// valueInFrame is first_value, last_value and nth_value, and the aggregates that are like them.
+func (t *table) valueInFrame(call plan.WindowCall) evaluator {
+	values, places, seen, last := t.column(call.Args[0]), t.argumentOrOne(call), t.seenBy(call), picksLast(call)
 	return t.newFramer(call.Frame, seen).framed(func(out *vector.Vector, pieces []piece, at *place, s *scratch) error {
 		s.rows = resize(s.rows, at.len())
 		for i, n := range s.integers(places, at) {
-			if last {
-				n = int64(size(pieces, i))
-			}
-			if s.rows[i] = noRow; n < 1 || s.view.IsNull(i) {
-				continue
-			}
-			for _, p := range pieces {
-				rows := int64(p.hi[i] - p.lo[i])
-				if n <= rows {
-					s.rows[i] = seen.row(p.lo[i] + uint32(n-1))
-					break
-				}
-				n -= rows
+			s.rows[i] = noRow
+			if index := nth(pieces, i, n, last); index >= 0 && !s.view.IsNull(i) {
+				s.rows[i] = seen.row(uint32(index))
 			}
 		}
 		pickRows(out, values, s.rows, &s.ids)

@@ -47,13 +47,15 @@ func (t *table) prefixSums(call plan.Aggregate, f *framer, values *vector.Vector
 	}
 	if _, fits := aggregate.SumBound(values); fits {
 		before := memory.Make[int64](t.memory, values.Len+1)
-		values.CopyTo(vector.AsBytes(before[1:]), vector.LayoutInt64)
 		before[0] = 0
-		var total int64
-		for i, x := range before {
-			total += x
-			before[i] = total
-		}
+		t.eachSlice(values, func(lo int, part *vector.Vector) {
+			total, sums := before[lo], before[lo+1:][:part.Len]
+			part.CopyTo(vector.AsBytes(sums), vector.LayoutInt64)
+			for i, x := range sums {
+				total += x
+				sums[i] = total
+			}
+		})
 		return f.framed(func(out *vector.Vector, pieces []piece, at *place, s *scratch) error {
 			s.view.Alloc(sumType, vector.LayoutInt64, at.len())
 			sums := vector.Values[int64](&s.view)
@@ -67,11 +69,14 @@ func (t *table) prefixSums(call plan.Aggregate, f *framer, values *vector.Vector
 			return nil
 		})
 	}
-	before := memory.Grow[vector.Int128](t.memory, nil, values.Len+1)
-	values.CopyTo(vector.AsBytes(before[1:]), vector.LayoutInt128)
-	for i := range values.Len {
-		before[i+1], _ = before[i+1].Add(before[i])
-	}
+	before := memory.Make[vector.Int128](t.memory, values.Len+1)
+	before[0] = vector.Int128{}
+	t.eachSlice(values, func(lo int, part *vector.Vector) {
+		part.CopyTo(vector.AsBytes(before[lo+1:]), vector.LayoutInt128)
+		for i := lo; i < lo+part.Len; i++ {
+			before[i+1], _ = before[i+1].Add(before[i])
+		}
+	})
 	return f.framed(func(out *vector.Vector, pieces []piece, at *place, s *scratch) error {
 		s.wide = resize(s.wide, at.len())
 		clear(s.wide)
@@ -87,19 +92,25 @@ func (t *table) prefixSums(call plan.Aggregate, f *framer, values *vector.Vector
 	})
 }
 
-// eachPartition visits the range of the subset that each partition has.
-func (t *table) eachPartition(seen subset, visit func(lo, hi uint32)) {
-	for p, end := range t.partitions[1:] {
-		visit(seen.index(t.partitions[p]), seen.index(end))
+// eachPartition visits the range of the subset that each partition has, from its start on, in steps lo to hi.
+func (t *table) eachPartition(seen subset, visit func(start, lo, hi uint32)) {
+	for p := 0; p+1 < len(t.partitions) && !t.pacer.Stopped(1); p++ {
+		start := seen.index(t.partitions[p])
+		for lo, hi := range t.pacer.Spans(int(start), int(seen.index(t.partitions[p+1]))) {
+			visit(start, uint32(lo), uint32(hi))
+		}
 	}
 }
 
 // runningFloatSums starts again in each partition, since the difference of two float sums is not exact.
 func (t *table) runningFloatSums(mean bool, f *framer, values *vector.Vector) evaluator {
 	through := memory.Make[float64](t.memory, values.Len)
-	values.CopyTo(vector.AsBytes(through), vector.LayoutFloat64)
-	t.eachPartition(f.subset, func(lo, hi uint32) {
+	t.eachSlice(values, func(lo int, part *vector.Vector) { part.CopyTo(vector.AsBytes(through[lo:]), vector.LayoutFloat64) })
+	t.eachPartition(f.subset, func(start, lo, hi uint32) {
 		var total float64
+		if lo > start {
+			total = through[lo-1]
+		}
 		for i := lo; i < hi; i++ {
 			total += through[i]
 			through[i] = total
@@ -119,12 +130,18 @@ func (t *table) runningFloatSums(mean bool, f *framer, values *vector.Vector) ev
 
 func (t *table) runningExtremes(greatest bool, f *framer, values *vector.Vector) evaluator {
 	best := memory.Make[uint32](t.memory, values.Len) // up to each row
+	leader := func(start, row uint32) uint32 {
+		if row == start {
+			return row
+		}
+		return best[row-1]
+	}
 	if keys.HasOrderedWords(values.Layout) {
 		words := memory.Make[int64](t.memory, values.Len)
 		defer memory.Free(t.memory, words)
-		keys.OrderedWords(words, values, false)
-		t.eachPartition(f.subset, func(lo, hi uint32) {
-			for i, winner := lo, lo; i < hi; i++ {
+		t.orderedWords(words, values)
+		t.eachPartition(f.subset, func(start, lo, hi uint32) {
+			for i, winner := lo, leader(start, lo); i < hi; i++ {
 				if words[i] != words[winner] && words[i] > words[winner] == greatest {
 					winner = i
 				}
@@ -133,9 +150,9 @@ func (t *table) runningExtremes(greatest bool, f *framer, values *vector.Vector)
 		})
 	} else {
 		var key, bestKey []byte
-		t.eachPartition(f.subset, func(lo, hi uint32) {
-			for i, winner := lo, lo; i < hi; i++ {
-				if key = keys.AppendOrdered(key[:0], values, int(i), greatest, false); i == lo || bytes.Compare(key, bestKey) < 0 {
+		t.eachPartition(f.subset, func(start, lo, hi uint32) {
+			for i, winner := lo, leader(start, lo); i < hi; i++ {
+				if key = keys.AppendOrdered(key[:0], values, int(i), greatest, false); i == start || bytes.Compare(key, bestKey) < 0 {
 					winner, key, bestKey = i, bestKey, key
 				}
 				best[i] = winner

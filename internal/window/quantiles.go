@@ -33,15 +33,19 @@ func (t *table) waveletMatrix(order []uint32) []waveletLevel {
 	ranks, next := memory.Make[uint32](t.memory, n), memory.Make[uint32](t.memory, n)
 	defer memory.Free(t.memory, ranks)
 	defer memory.Free(t.memory, next)
-	for rank, row := range order {
-		ranks[row] = uint32(rank)
+	for lo, hi := range t.pacer.Spans(0, n) {
+		for rank, row := range order[lo:hi] {
+			ranks[row] = uint32(lo + rank)
+		}
 	}
 	levels := make([]waveletLevel, bits.Len(uint(n)))
-	for depth := range levels {
+	for depth := 0; depth < len(levels) && t.pacer.Err == nil; depth++ {
 		shift := len(levels) - 1 - depth
 		blocks := memory.Grow[bitBlock](t.memory, nil, n>>5+1)
-		for i, rank := range ranks {
-			blocks[i>>5].bits |= rank >> shift & 1 << (i & 31)
+		for lo, hi := range t.pacer.Spans(0, n) {
+			for i := lo; i < hi; i++ {
+				blocks[i>>5].bits |= ranks[i] >> shift & 1 << (i & 31)
+			}
 		}
 		var ones uint32
 		for i := range blocks {
@@ -50,10 +54,12 @@ func (t *table) waveletMatrix(order []uint32) []waveletLevel {
 		}
 		levels[depth] = waveletLevel{blocks, uint32(n) - ones}
 		zero, one := uint32(0), uint32(n)-ones
-		for _, rank := range ranks {
-			bit := rank >> shift & 1
-			next[zero+(one-zero)&-bit] = rank
-			zero, one = zero+1-bit, one+bit
+		for lo, hi := range t.pacer.Spans(0, n) {
+			for _, rank := range ranks[lo:hi] {
+				bit := rank >> shift & 1
+				next[zero+(one-zero)&-bit] = rank
+				zero, one = zero+1-bit, one+bit
+			}
 		}
 		ranks, next = next, ranks
 	}

@@ -1,7 +1,7 @@
 package window
 
 import (
-	"sort"
+	"cmp"
 
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
@@ -55,44 +55,64 @@ func (p *sheet) ranking(out *vector.Vector, call plan.WindowCall, s *scratch) er
 	return nil
 }
 
-// shifted is lead and lag by a constant. It reads the blocks that lie so far away.
-func (p *sheet) shifted(out *vector.Vector, call plan.WindowCall, blocks stream, s *scratch) error {
-	w, offset := p.table.window, int64(1)
-	if len(call.Args) > 1 {
-		offset = min(max(call.Args[1].Value.Int.Int64(), -1<<62), 1<<62)
+// neighbour is lead and lag.
+func (p *sheet) neighbour(out *vector.Vector, index int, s *scratch) error {
+	t, call, n := p.table, p.table.window.calls[index], p.Rows
+	p.indexes, s.rows = resize(p.indexes, 3*n), resize(s.rows, n)
+	targets, begins, ends := p.indexes[:n], p.indexes[n:2*n], p.indexes[2*n:]
+	for i := range n {
+		begins[i], ends[i] = p.extent(byPartition, i)
 	}
-	if call.Name == "lag" {
-		offset = -offset
+	if err := p.countSeen(index, p.indexes[n:]); err != nil {
+		return err
 	}
-	values := s.emptyResults(call.Type, w)
-	lo, hi := max(p.first+offset, 0), p.first+offset+int64(p.Rows)
-	at := sort.Search(len(blocks), func(i int) bool { return blocks[i].first+int64(blocks[i].Rows) > lo })
-	for ; at < len(blocks) && blocks[at].first < hi; at++ {
-		b, source := &blocks[at], p.table
-		if b != p.block {
-			rows, err := w.file.Read(b.Block, w.types, &p.neighbour)
-			if err != nil {
-				return err
-			}
-			source = &table{window: w, rows: rows}
-		}
-		values.AppendRange(source.column(call.Args[0]), int(max(lo-b.first, 0)), int(min(hi-b.first, int64(b.Rows))))
-	}
-	defaults := values.Len()
+	values := s.emptyResults(call.Type, t.window)
+	values.Append(t.column(call.Args[0]))
 	if len(call.Args) == 3 {
-		values.Append(p.table.column(call.Args[2]))
+		values.Append(t.column(call.Args[2]))
 	}
-	s.rows = resize(s.rows, p.Rows)
-	for i := range s.rows {
-		begin, end := p.extent(byPartition, i)
-		switch row := p.first + int64(i) + offset; {
-		case begin <= row && row < end:
-			s.rows[i] = uint32(row - lo)
-		case len(call.Args) == 3:
-			s.rows[i] = uint32(defaults + i)
-		default:
-			s.rows[i] = noRow
+	seen, before := t.seenBy(call), p.stream.seen[index][locate(p.stream.firsts, p.first, 0)]
+	for i, offset := range s.integers(t.argumentOrOne(call), &p.place) {
+		if offset = min(max(offset, -1<<62), 1<<62); call.Name == "lag" {
+			offset = -offset
 		}
+		switch target := before + seen.away(uint32(i), offset); {
+		case s.view.IsNull(i):
+			targets[i], s.rows[i] = -1, noRow
+		case offset == 0:
+			targets[i], s.rows[i] = -1, uint32(i)
+		case begins[i] <= target && target < ends[i]:
+			targets[i] = target
+		case len(call.Args) == 3:
+			targets[i], s.rows[i] = -1, uint32(n+i)
+		default:
+			targets[i], s.rows[i] = -1, noRow
+		}
+	}
+	if err := p.fetch(values, index, targets, s); err != nil {
+		return err
+	}
+	pickRows(out, values.Vector(), s.rows, &s.ids)
+	return nil
+}
+
+// valueInFrame is first_value, last_value and nth_value.
+func (p *sheet) valueInFrame(out *vector.Vector, index int, reaches []reach, s *scratch) error {
+	for _, r := range reaches {
+		if err := cmp.Or(p.countSeen(index, r.lo), p.countSeen(index, r.hi)); err != nil {
+			return err
+		}
+	}
+	call := p.table.window.calls[index]
+	p.indexes, s.rows = resize(p.indexes, p.Rows), resize(s.rows, p.Rows)
+	for i, n := range s.integers(p.table.argumentOrOne(call), &p.place) {
+		if p.indexes[i], s.rows[i] = -1, noRow; !s.view.IsNull(i) {
+			p.indexes[i] = nth(reaches, i, n, picksLast(call))
+		}
+	}
+	values := s.emptyResults(call.Type, p.table.window)
+	if err := p.fetch(values, index, p.indexes, s); err != nil {
+		return err
 	}
 	pickRows(out, values.Vector(), s.rows, &s.ids)
 	return nil

@@ -2,14 +2,17 @@ package window
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 )
@@ -22,6 +25,7 @@ type table struct {
 	// Where each partition and each peer group starts, and the end.
 	partitions, peers []uint32
 	evaluators        []evaluator
+	pacer             work.Pacer // for the passes that prepare it
 }
 
 // An evaluator computes one call for some rows of its table. out lives until its next use of s.
@@ -50,9 +54,12 @@ func resize[T any](s []T, n int) []T { return sorting.Room(nil, s, n) }
 
 func (w *Window) newTable(rows *vector.Batch, mem *memory.Account, run func(int, func(worker, task int) error) error) (*table, error) {
 	if rows.Len > math.MaxInt32 {
-		return nil, sqlerr.New(sqlerr.LimitExceeded, "a window has %d rows in one partition, and the limit is %d", rows.Len, math.MaxInt32)
+		return nil, errTooManyRows("partition", int64(rows.Len))
 	}
-	t := w.outline(rows, mem)
+	t, err := w.outline(rows, mem)
+	if err != nil {
+		return nil, err
+	}
 	t.evaluators = make([]evaluator, len(w.calls))
 	return t, run(len(w.calls), func(_, i int) (err error) {
 		t.evaluators[i], err = t.prepare(w.calls[i])
@@ -60,10 +67,36 @@ func (w *Window) newTable(rows *vector.Batch, mem *memory.Account, run func(int,
 	})
 }
 
+func errTooManyRows(what string, rows int64) error {
+	return sqlerr.New(sqlerr.LimitExceeded, "a window has %d rows in one %s, and the limit is %d", rows, what, math.MaxInt32)
+}
+
+// zeros returns n of them, in the place of old if they fit.
+func zeros[T any](mem *memory.Account, pacer *work.Pacer, old []T, n int) []T {
+	values := sorting.Room(mem, old, n)
+	for lo, hi := range pacer.Spans(0, n) {
+		clear(values[lo:hi])
+	}
+	return values
+}
+
+// eachSlice visits a long column in parts, each with the number of its first row.
+func (t *table) eachSlice(column *vector.Vector, visit func(lo int, part *vector.Vector)) {
+	var part vector.Vector
+	for lo, hi := range t.pacer.Spans(0, column.Len) {
+		part.Slice(column, lo, hi)
+		visit(lo, &part)
+	}
+}
+
+func (t *table) orderedWords(words []int64, column *vector.Vector) {
+	t.eachSlice(column, func(lo int, part *vector.Vector) { keys.OrderedWords(words[lo:lo+part.Len], part, false) })
+}
+
 // outline returns a table without evaluators.
-func (w *Window) outline(rows *vector.Batch, mem *memory.Account) *table {
-	t := &table{window: w, memory: mem, rows: rows}
-	marks := memory.Grow[uint8](mem, nil, rows.Len+1)
+func (w *Window) outline(rows *vector.Batch, mem *memory.Account) (*table, error) {
+	t := &table{window: w, memory: mem, rows: rows, pacer: work.Pacer{Canceled: w.rt.Canceled}}
+	marks := zeros[uint8](mem, &t.pacer, nil, rows.Len+1)
 	defer memory.Free(mem, marks)
 	marks[0], marks[rows.Len] = 1, 1
 	t.partitions = t.starts(marks, w.keys[:w.partitionKeys])
@@ -71,7 +104,8 @@ func (w *Window) outline(rows *vector.Batch, mem *memory.Account) *table {
 	if order := w.peerKeys()[w.partitionKeys:]; len(order) > 0 {
 		t.peers = t.starts(marks, order)
 	}
-	return t
+	t.pacer.Canceled = nil // from here on, prepare has one of its own for each call
+	return t, t.pacer.Err
 }
 
 // peerKeys returns the keys in which peers agree: only the partition's, if no call asks for peers.
@@ -93,20 +127,33 @@ func needsPeers(call plan.WindowCall) bool {
 }
 
 // starts adds marks where any of the keys changes, and lists all marked rows.
-func (t *table) starts(marks []uint8, keys []sorting.Key) []uint32 {
+func (t *table) starts(marks []uint8, order []sorting.Key) []uint32 {
 	var changes sorting.Changes
-	for _, key := range keys {
-		changes.Mark(marks, t.rows.Columns[key.Column])
+	var part vector.Vector
+	for _, key := range order {
+		for lo, hi := range t.pacer.Spans(1, t.rows.Len) {
+			part.Slice(t.rows.Columns[key.Column], lo-1, hi)
+			changes.Mark(marks[lo-1:], &part)
+		}
 	}
 	starts, n := memory.Make[uint32](t.memory, bytes.Count(marks, []byte{1})), 0
-	for row, mark := range marks {
-		starts[n] = uint32(row)
-		n += int(mark)
+	for lo, hi := range t.pacer.Spans(0, len(marks)) {
+		for row, mark := range marks[lo:hi] {
+			starts[n] = uint32(lo + row)
+			n += int(mark)
+		}
 	}
 	return starts
 }
 
+// prepare works on a copy of the table, so that calls can be prepared at the same time.
 func (t *table) prepare(call plan.WindowCall) (evaluator, error) {
+	own := &table{window: t.window, memory: t.memory, rows: t.rows, partitions: t.partitions, peers: t.peers, pacer: work.Pacer{Canceled: t.window.rt.Canceled}}
+	evaluate, err := own.evaluator(call)
+	return evaluate, cmp.Or(err, own.pacer.Err)
+}
+
+func (t *table) evaluator(call plan.WindowCall) (evaluator, error) {
 	switch call.Name {
 	case "row_number", "rank", "dense_rank":
 		return t.ranking(call.Name), nil
@@ -116,8 +163,9 @@ func (t *table) prepare(call plan.WindowCall) (evaluator, error) {
 		return t.ntile(t.column(call.Args[0])), nil
 	case "lead", "lag":
 		return t.neighbour(call), nil
-	case "first_value", "last_value", "nth_value":
-		return t.valueInFrame(call, call.Name == "last_value", call.IgnoreNulls), nil
+	}
+	if picks(call) {
+		return t.valueInFrame(call), nil
 	}
 	return t.aggregate(call)
 }
@@ -137,6 +185,7 @@ func (t *table) column(e *plan.Expr) *vector.Vector {
 type place struct {
 	lo, hi          int
 	partition, peer []uint32
+	frames          []piece // unless nil, its rows' frames are known
 }
 
 func (p *place) len() int { return p.hi - p.lo }
@@ -183,10 +232,15 @@ type subset struct {
 func (t *table) subsetWhere(keep func(row int) bool) subset {
 	n := t.rows.Len
 	s := subset{rows: memory.Make[uint32](t.memory, n)[:0], before: memory.Make[uint32](t.memory, n+1)}
-	for row := range n {
-		if s.before[row] = uint32(len(s.rows)); keep(row) {
-			s.rows = append(s.rows, uint32(row))
+	for lo, hi := range t.pacer.Spans(0, n) {
+		for row := lo; row < hi; row++ {
+			if s.before[row] = uint32(len(s.rows)); keep(row) {
+				s.rows = append(s.rows, uint32(row))
+			}
 		}
+	}
+	if t.pacer.Err != nil {
+		return subset{}
 	}
 	s.before[n] = uint32(len(s.rows))
 	return s
@@ -204,10 +258,10 @@ func (t *table) subsetOf(call plan.WindowCall, skipNulls bool) subset {
 	var passes []int8
 	if call.Filter != nil {
 		filter = t.column(call.Filter)
-		passes = vector.Flat[int8](filter)
+		passes = vector.Values[int8](filter)
 	}
 	return t.subsetWhere(func(row int) bool {
-		return !value.IsNull(row) && (passes == nil || passes[row] != 0 && !filter.IsNull(row))
+		return !value.IsNull(row) && (passes == nil || passes[filter.Position(row)] != 0 && !filter.IsNull(row))
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // tree is a segment tree of aggregate states. Node j of level k covers the 2^k rows from j*2^k on, so a frame
-// is at most two nodes of each level. Level 0 is the input itself.
+// is at most two nodes of each level. Level 0 is the input itself, unless it is states too.
 type tree struct {
 	inputs *vector.Batch
 	levels []*vector.Vector
@@ -22,12 +22,16 @@ func (l *nodeList) add(node uint32, group int) {
 	l.nodes, l.groups = append(l.nodes, node), append(l.groups, uint32(group))
 }
 
-func (t *table) segmentTree(call plan.Aggregate, f *framer, inputs *vector.Batch) (evaluator, error) {
+// newTree returns a tree over inputs, or else over states, for frames of at most widest of them.
+func (t *table) newTree(call plan.Aggregate, inputs *vector.Batch, leaves *vector.Vector, widest int) (*tree, error) {
 	accumulator, err := aggregate.New(call, t.memory)
 	if err != nil {
 		return nil, err
 	}
-	tr, s, widest := &tree{inputs: inputs, levels: []*vector.Vector{nil}}, &scratch{accumulator: accumulator}, f.widest()
+	if inputs == nil {
+		inputs = &vector.Batch{Len: leaves.Len}
+	}
+	tr, s := &tree{inputs: inputs, levels: []*vector.Vector{leaves}}, &scratch{accumulator: accumulator}
 	var states vector.Vector
 	for level := 1; 1<<level <= widest; level++ {
 		nodes, n := vector.NewBuilder(aggregate.StateType(call), t.memory), inputs.Len>>level
@@ -38,8 +42,7 @@ func (t *table) segmentTree(call plan.Aggregate, f *framer, inputs *vector.Batch
 			for i := range 2 * groups {
 				s.lefts.add(uint32(2*lo+i), i/2)
 			}
-			accumulator.Reset()
-			accumulator.Grow(groups)
+			s.restart(groups)
 			if err := tr.combine(s, level-1, &s.lefts, groups); err != nil {
 				return nil, err
 			}
@@ -53,25 +56,29 @@ func (t *table) segmentTree(call plan.Aggregate, f *framer, inputs *vector.Batch
 		}
 		tr.levels = append(tr.levels, nodes.Vector())
 	}
+	return tr, nil
+}
+
+func (t *table) segmentTree(call plan.Aggregate, f *framer, inputs *vector.Batch) (evaluator, error) {
+	tr, err := t.newTree(call, inputs, nil, f.widest())
 	return f.framed(func(out *vector.Vector, pieces []piece, at *place, s *scratch) error {
 		if err := t.needAccumulator(s, call); err != nil {
 			return err
 		}
-		s.accumulator.Reset()
-		s.accumulator.Grow(at.len())
+		s.restart(at.len())
 		for _, p := range pieces {
 			if err := tr.query(s, p); err != nil {
 				return err
 			}
 		}
 		return s.accumulator.Result(0, at.len(), out)
-	}), nil
+	}), err
 }
 
 // widest bounds the number of rows in a frame.
 func (f *framer) widest() int {
 	widest := 0
-	f.table.eachPartition(f.subset, func(lo, hi uint32) { widest = max(widest, int(hi-lo)) })
+	f.table.eachPartition(f.subset, func(start, _, hi uint32) { widest = max(widest, int(hi-start)) })
 	reach := int64(1)
 	for _, bound := range []plan.FrameBound{f.frame.Start, f.frame.End} {
 		switch {
@@ -88,7 +95,7 @@ func (f *framer) widest() int {
 }
 
 func (tr *tree) combine(s *scratch, level int, list *nodeList, groups int) error {
-	if level == 0 || len(list.nodes) == 0 {
+	if tr.levels[level] == nil || len(list.nodes) == 0 {
 		return s.feed(tr.inputs, list.nodes, list.groups, groups)
 	}
 	s.view.Select(tr.levels[level], list.nodes)

@@ -45,7 +45,7 @@ type Window struct {
 type morsel struct {
 	buckets spill.Range
 	table   *table
-	stream  stream
+	stream  *stream
 	lo, hi  int
 }
 
@@ -240,6 +240,9 @@ func (w *Window) share(sorter *sorting.Sorter) error {
 		for _, piece := range pieces[1:] {
 			whole.Append(piece[i].Vector())
 			piece[i].Release()
+			if err := w.rt.Canceled(); err != nil {
+				return err
+			}
 		}
 		rows.Columns[i] = whole.Vector()
 		return w.rt.Poll()
@@ -316,6 +319,10 @@ func (w *Window) load(own *worker, span spill.Range) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	own.sorted.Select(own.gathered.Batch(), own.permuter.Sort(own.gathered.Batch()))
+	order, err := own.permuter.Order(w.rt, own.gathered.Batch())
+	if err != nil {
+		return nil, err
+	}
+	own.sorted.Select(own.gathered.Batch(), order)
 	return w.newTable(own.sorted, own.memory, inTurn)
 }
