@@ -41,6 +41,8 @@ type HashJoiner struct {
 	NullAware bool // the one key compares as in IN
 	AsOf      *AsOf
 	LeftRows  float64 // a guess
+	// Ordered keeps the order of input 0, in a join that gives each of its rows once.
+	Ordered bool
 }
 
 // AggregateMode is which part of an aggregation a processor does.

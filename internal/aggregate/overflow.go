@@ -35,7 +35,7 @@ func (c *collector) holds(rt *work.Runtime, rows, share int) bool {
 // It may no longer be asked for states.
 func AllowOverflow(acc Accumulator, rt work.Runtime, share int) {
 	if c, ok := acc.(*collector); ok && c.overflow == nil {
-		rt.Memory = c.mem.Child("an aggregate that keeps its input")
+		rt.Memory = c.mem.Child("the aggregate " + c.call.Name)
 		c.overflow, c.grouped.rt = &overflow{rt: rt, share: share}, rt
 	}
 }

@@ -1,7 +1,6 @@
 package colexec
 
 import (
-	"github.com/braid/braid/internal/grouping"
 	"github.com/braid/braid/internal/spill"
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
@@ -9,25 +8,17 @@ import (
 )
 
 func (p *processor) recurse(core plan.Recursion, out *pipe) error {
-	var seen *grouping.Table
-	if core.Distinct {
-		seen = grouping.NewTable(p.CoreTypes, p.rt.Memory, p.flow.plan.Settings.Seed)
-	}
-	view := vector.NewBatch(len(p.CoreTypes))
 	last, added := spill.NewBuffer(p.CoreTypes, p.rt.Policy()), spill.NewBuffer(p.CoreTypes, p.rt.Policy())
-	add := func(b *vector.Batch) error {
-		if seen == nil {
-			return added.Append(b)
-		}
-		known := seen.Len()
-		if seen.Find(b); seen.Len() == known {
-			return nil
-		}
-		view.Slice(seen.Keys(), known, seen.Len())
-		return added.Append(view)
+	add, settle := func(b *vector.Batch) error { return added.Append(b) }, nothing
+	if core.Distinct {
+		seen := p.newSeenRows(add)
+		add, settle = seen.add, seen.settle
 	}
 	for in := p.inputs[0]; ; in = p.inputs[1] {
-		if err := in.run(p.inOrder(p.CoreTypes, add), nil); err != nil || added.Rows() == 0 {
+		if err := in.run(p.inOrder(p.CoreTypes, add), nil); err != nil {
+			return err
+		}
+		if err := settle(); err != nil || added.Rows() == 0 {
 			return err
 		}
 		last.Release()

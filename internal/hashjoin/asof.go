@@ -5,16 +5,22 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 )
 
 // An ASOF join keeps each key's rows sorted, nearest last, and finds its match by binary search.
 
+func looksAhead(op plan.Op) bool { return op == plan.OpLess || op == plan.OpLessEqual }
+
 // comparer returns the order between the rows of a and b, reversed when the join looks ahead.
 func comparer(op plan.Op, a, b *vector.Vector, scratch *[]int64) func(i, j uint32) int {
 	sign := 1
-	if op == plan.OpLess || op == plan.OpLessEqual {
+	if looksAhead(op) {
 		sign = -1
 	}
 	if a.Layout.IsInt() && b.Layout.IsInt() {
@@ -24,34 +30,84 @@ func comparer(op plan.Op, a, b *vector.Vector, scratch *[]int64) func(i, j uint3
 	return func(i, j uint32) int { return sign * a.Value(int(i)).Compare(b.Value(int(j))) }
 }
 
+// widen returns a flat column with its integers, if it has them, in 64 bits.
+func widen(rt work.Runtime, column *vector.Vector) (*vector.Vector, error) {
+	if !column.Layout.IsInt() || column.Layout == vector.LayoutInt64 {
+		return column, nil
+	}
+	wide := new(vector.Vector)
+	wide.Wrap(column.Type, vector.LayoutInt64, column.Len, rt.Memory.Alloc(8*column.Len))
+	wide.Valid = column.Valid
+	return wide, rt.Pieces(column.Len, 8*pieceRows, func(_, lo, hi int) {
+		var part vector.Vector
+		part.Slice(column, lo, hi)
+		part.CopyTo(wide.Data[8*lo:], vector.LayoutInt64)
+	})
+}
+
 // sortRuns orders each run, with the rows that have no value, and so never match, at its end.
-func (t *table) sortRuns() error {
-	column := t.rows.Columns[t.spec.AsOf.Right]
-	if t.asOf = column; column.Layout.IsInt() {
-		t.asOf = new(vector.Vector)
-		t.asOf.Ref(column)
-		t.asOf.Convert(vector.LayoutInt64)
+func (t *table) sortRuns() (err error) {
+	if t.asOf, err = widen(t.rt, t.rows.Columns[t.spec.AsOf.Right]); err != nil {
+		return err
+	}
+	pacer, used := work.Pacer{Canceled: t.rt.Canceled}, t.runsUsed.Load()
+	var tasks []uint32 // where each starts in runs, and the end
+	for at := uint32(0); at < used && !pacer.Stopped(1); at += t.runs[at] + 1 {
+		if len(tasks) == 0 || at-tasks[len(tasks)-1] >= pieceRows {
+			tasks = append(tasks, at)
+		}
+	}
+	if tasks = append(tasks, used); pacer.Err != nil {
+		return pacer.Err
 	}
 	compare := comparer(t.spec.AsOf.Op, t.asOf, t.asOf, nil)
-	var runs []uint32
-	for at := uint32(0); at < t.runsUsed.Load(); at += t.runs[at] + 1 {
-		runs = append(runs, at)
-	}
-	return t.rt.Pieces(len(runs), max(len(runs)/(8*t.rt.Workers), 1), func(_, lo, hi int) {
-		for _, at := range runs[lo:hi] {
-			slices.SortFunc(t.run(at), func(i, j uint32) int {
-				switch iNull, jNull := column.IsNull(int(i)), column.IsNull(int(j)); {
-				case iNull && jNull:
-					return 0
-				case iNull:
-					return 1
-				case jNull:
-					return -1
-				}
-				return compare(i, j)
-			})
+	nullsLast := func(i, j uint32) int {
+		switch iNull, jNull := t.asOf.IsNull(int(i)), t.asOf.IsNull(int(j)); {
+		case iNull && jNull:
+			return 0
+		case iNull:
+			return 1
+		case jNull:
+			return -1
 		}
+		return compare(i, j)
+	}
+	return t.rt.Parallel(len(tasks)-1, func(_, task int) (err error) {
+		const shortRun = 256
+		for at := tasks[task]; at < tasks[task+1] && err == nil; at += t.runs[at] + 1 {
+			if run := t.run(at); len(run) <= shortRun {
+				slices.SortFunc(run, nullsLast)
+			} else {
+				err = t.sortLongRun(run)
+			}
+		}
+		return err
 	})
+}
+
+func (t *table) sortLongRun(run []uint32) error {
+	values := vector.NewBatch(1)
+	values.Select(&vector.Batch{Columns: []*vector.Vector{t.asOf}}, run)
+	permuter := sorting.NewPermuter(t.rt.Memory, []sorting.Key{{Order: sorting.Order{Descending: looksAhead(t.spec.AsOf.Op)}}})
+	defer permuter.Release()
+	order, err := permuter.Order(t.rt, values)
+	if err != nil {
+		return err
+	}
+	pacer, sorted := work.Pacer{Canceled: t.rt.Canceled}, memory.Make[uint32](t.rt.Memory, len(run))
+	defer memory.Free(t.rt.Memory, sorted)
+	for lo, hi := range pacer.Spans(0, len(run)) {
+		asm.Gather(sorted[lo:hi], run, order[lo:hi])
+	}
+	if pacer.Err == nil {
+		copy(run, sorted)
+	}
+	return pacer.Err
+}
+
+// nearestFirst is the order in which a build side is cut into parts, so that a row's first match is its nearest.
+func nearestFirst(asOf *plan.AsOf) []sorting.Key {
+	return []sorting.Key{{Column: asOf.Right, Order: sorting.Order{Descending: !looksAhead(asOf.Op)}}}
 }
 
 // nearest replaces each reference by its one matching row, drops those without, and returns how many are left.
@@ -64,17 +120,20 @@ func (p *prober) nearest(b *vector.Batch, hits, refs []uint32) int {
 		least = 1
 	}
 	for i, row := range hits {
-		if probe.IsNull(int(row)) {
+		if probe.IsNull(int(row)) || p.states != nil && p.states[row]&served != 0 {
 			continue
 		}
 		run := refs[i : i+1]
 		if refs[i]&runFlag != 0 {
 			run = t.run(refs[i])
 		}
-		end := sort.Search(len(run), func(k int) bool { return t.asOf.IsNull(int(run[k])) || compare(row, run[k]) < least })
-		if end > 0 {
-			hits[n], refs[n] = row, run[end-1]
-			n++
+		tooFar := func(k int) bool { return t.asOf.IsNull(int(run[k])) || compare(row, run[k]) < least }
+		if tooFar(0) {
+			continue
+		}
+		hits[n], refs[n] = row, run[sort.Search(len(run), tooFar)-1]
+		if n++; p.states != nil {
+			p.states[row] |= served
 		}
 	}
 	return n

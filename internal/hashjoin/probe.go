@@ -15,6 +15,7 @@ import (
 const (
 	matched uint8 = 1 << iota
 	unknown       // a mark is NULL unless the row has a match
+	served        // an earlier part of an ASOF join's build side had its nearest row
 )
 
 // prober finds the matches of one worker's batches, and emits them.

@@ -3,6 +3,7 @@ package hashjoin
 import (
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
+	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/spill"
 	"github.com/braid/braid/internal/vector"
 )
@@ -105,7 +106,7 @@ func (j *Joiner) joinRange(l *lane, span spill.Range) error {
 	if j.rt.ForceSpill {
 		room = 1 << 16
 	}
-	inParts := span.Bytes+span.Rows*indexBytes > room && j.spec.AsOf == nil
+	inParts := span.Bytes+span.Rows*indexBytes > room
 	var states []uint8
 	defer func() { memory.Free(j.rt.Memory, states) }()
 	eachProbeBatch := func(visit func(b *vector.Batch, states []uint8) error) error {
@@ -141,7 +142,20 @@ func (j *Joiner) joinRange(l *lane, span spill.Range) error {
 		part = vector.NewBatchBuilder(j.spec.Build.Types, rt.Memory)
 		return err
 	}
-	err := j.buildSet.Each(span, rt.BatchSize, &l.reader, func(b *vector.Batch) error {
+	eachBuildBatch := func(visit func(*vector.Batch) error) error {
+		return j.buildSet.Each(span, rt.BatchSize, &l.reader, func(b *vector.Batch) error {
+			if err := rt.Canceled(); err != nil {
+				return err
+			}
+			return visit(b)
+		})
+	}
+	if unsorted := eachBuildBatch; inParts && j.spec.AsOf != nil {
+		eachBuildBatch = func(visit func(*vector.Batch) error) error {
+			return sorting.Sorted(j.rt, j.spec.Build.Types, nearestFirst(j.spec.AsOf), unsorted, visit)
+		}
+	}
+	err := eachBuildBatch(func(b *vector.Batch) error {
 		if part.Append(b); inParts && part.Size()+part.Len()*indexBytes > room {
 			return joinPart()
 		}
@@ -154,6 +168,9 @@ func (j *Joiner) joinRange(l *lane, span spill.Range) error {
 		return err
 	}
 	return eachProbeBatch(func(b *vector.Batch, states []uint8) error {
+		for row := range states {
+			states[row] &^= served
+		}
 		p.in, p.states = b, states
 		return p.conclude()
 	})

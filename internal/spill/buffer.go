@@ -5,10 +5,7 @@ import (
 	"github.com/braid/braid/internal/vector"
 )
 
-const (
-	chunkRows  = 64 << 10
-	chunkBytes = 2 << 20
-)
+const chunkRows = 64 << 10
 
 // Policy says where rows go, and when to disk.
 type Policy struct {
@@ -21,6 +18,9 @@ type Policy struct {
 
 // Due reports whether rows should go to disk, before extra more bytes are taken.
 func (p Policy) Due(extra int64) bool { return p.Dir != nil && (p.Always || p.Memory.Crowded(extra)) }
+
+// chunkBytes is the size at which wide rows make a chunk.
+func (p Policy) chunkBytes() int { return int(min(p.Memory.Limit()/32, 8<<20)) }
 
 // lazyFile is a file that comes to be with its first batch.
 type lazyFile struct {
@@ -104,7 +104,7 @@ func (b *Buffer) Append(batch *vector.Batch) error {
 	last := b.chunks[len(b.chunks)-1].rows
 	last.Append(batch)
 	b.rows += batch.Len
-	if last.Size() > 4*chunkBytes {
+	if last.Size() > b.policy.chunkBytes() {
 		return b.Seal()
 	}
 	return nil

@@ -48,8 +48,8 @@ func (p *Partitioned) Add(b *vector.Batch, hashes []uint64) error {
 		parts[i] = PartitionOf(hash)
 	}
 	p.stage.Append(b)
-	rows := p.stage.Len()
-	if rows >= chunkRows || p.stage.Size() > 4*chunkBytes && (rows >= 4*vector.BatchSize || p.stage.Used() > 4*chunkBytes) {
+	rows, most := p.stage.Len(), p.policy.chunkBytes()
+	if rows >= chunkRows || p.stage.Size() > most && (rows >= 4*vector.BatchSize || p.stage.Used() > most) {
 		return p.flush()
 	}
 	return nil

@@ -98,7 +98,11 @@ func (o *optimizer) attachTotals(n *logical.Join, totals *logical.Aggregate, s *
 		return n
 	}
 	s.substitute(totals.CallColumns, o.padTotals(grouped))
-	return attachRow(n, &logical.Join{Kind: plan.LeftJoin, Left: n.Left, Right: grouped, On: plan.And(terms...)}, s)
+	join := &logical.Join{Kind: plan.LeftJoin, Left: n.Left, Right: grouped, On: plan.And(terms...)}
+	if n.Kind != plan.InnerJoin && isSorted(n.Left) {
+		join.Kind = plan.SingleJoin // which keeps the order
+	}
+	return attachRow(n, join, s)
 }
 
 // padTotals gives an aggregate's calls new columns, and returns their values above an outer join that pads them.

@@ -9,7 +9,7 @@ import (
 // relaxSingleJoin makes a SingleJoin an ordinary join where no second match can exist.
 func (o *optimizer) relaxSingleJoin(n *logical.Join) {
 	switch {
-	case n.Kind != plan.SingleJoin:
+	case n.Kind != plan.SingleJoin || isSorted(n.Left): // an ordinary join would lose the order
 	case n.On == nil && hasOneRow(n.Right):
 		n.Kind = plan.InnerJoin
 	case matchesOnce(n):
@@ -18,6 +18,20 @@ func (o *optimizer) relaxSingleJoin(n *logical.Join) {
 		// The check runs once, and the one row that it leaves can be joined anywhere.
 		n.Kind, n.Right = plan.InnerJoin, &logical.Join{Kind: plan.SingleJoin, Left: unitRow(), Right: n.Right}
 	}
+}
+
+func isSorted(node logical.Node) bool {
+	switch n := node.(type) {
+	case *logical.Sort:
+		return true
+	case *logical.SharedRef:
+		return isSorted(n.Shared.Plan)
+	case *logical.Project, *logical.Filter, *logical.Limit, *logical.Unnest:
+		return isSorted(*node.Inputs()[0])
+	case *logical.Join:
+		return (n.Kind == plan.SingleJoin || n.Kind == plan.MarkJoin) && isSorted(n.Left)
+	}
+	return false
 }
 
 func hasOneRow(node logical.Node) bool {
