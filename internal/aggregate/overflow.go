@@ -50,11 +50,17 @@ func (o *overflow) reset() {
 
 func (c *collector) pileTypes() []vector.Type { return append(typesOf(Inputs(c.call)), vector.Integer) }
 
+func (c *collector) newBuffer() *spill.Buffer {
+	policy := c.overflow.rt.Policy()
+	policy.Reserve = c.mem.Limit() / 2 // for the sort
+	return spill.NewBuffer(c.pileTypes(), policy)
+}
+
 // pour moves the collector's rows to its overflow.
 func (c *collector) pour() error {
 	o := c.overflow
 	if o.rows == nil {
-		o.rows = spill.NewBuffer(c.pileTypes(), o.rt.Policy())
+		o.rows = c.newBuffer()
 	}
 	inputs := len(c.rows.Batch().Columns)
 	piece := vector.NewBatch(inputs + 1)
@@ -79,7 +85,7 @@ func (c *collector) finishPile() error {
 	}
 	p := pileOf(o.rt, c.pileTypes(), c.groups, o.rows)
 	if c.distinct != nil {
-		once, view := spill.NewBuffer(p.types, o.rt.Policy()), vector.NewBatch(len(p.types))
+		once, view := c.newBuffer(), vector.NewBatch(len(p.types))
 		err := p.byValue(len(c.call.Args), func(b *vector.Batch, firsts []uint32) error {
 			if len(firsts) == 0 {
 				return nil

@@ -1,62 +1,65 @@
 package colexec
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/braid/braid/internal/grouping"
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
-	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/spill"
 	"github.com/braid/braid/internal/vector"
 )
 
 // seenRows passes on the rows of a recursion with UNION that it has not had before. The recent ones are in a table,
 // which is emptied into partitions when memory is short. From then on, the rows that are new to the table wait
-// there until settle has looked for them in their partitions.
+// for the end of their round, and are then looked for in their partitions.
 type seenRows struct {
 	*processor
 	pass         func(*vector.Batch) error
 	recent       *grouping.Table
 	held         *memory.Account // by recent
-	settled      int             // rows of recent
-	old          *spill.Partitioned
-	oldRows      int
+	settled      int             // the rows of recent that do not wait
+	old, waiting *spill.Partitioned
+	emptiedRows  int
 	hasher       *keys.Hasher
 	reader       spill.Reader
-	view, others *vector.Batch
+	view         *vector.Batch
 }
 
 func (p *processor) newSeenRows(pass func(*vector.Batch) error) *seenRows {
 	seed, held := p.flow.plan.Settings.Seed, p.rt.Memory.Child("Recursion")
-	recent := grouping.NewTable(p.CoreTypes, held, seed)
-	if len(p.CoreTypes) > 1 {
-		recent.HashOnly() // keys in parts would be put together again for every batch
-	}
 	return &seenRows{
-		processor: p, pass: pass, recent: recent, held: held, hasher: keys.NewHasher(seed),
-		view: vector.NewBatch(len(p.CoreTypes)), others: vector.NewBatch(len(p.CoreTypes)),
+		processor: p, pass: pass, recent: p.newRowSet(held), held: held, hasher: keys.NewHasher(seed), view: vector.NewBatch(len(p.CoreTypes)),
 	}
 }
 
+func (p *processor) newRowSet(mem *memory.Account) *grouping.Table {
+	table := grouping.NewTable(p.CoreTypes, mem, p.flow.plan.Settings.Seed)
+	if len(p.CoreTypes) > 1 {
+		table.HashOnly() // keys in parts would be put together again for every batch
+	}
+	return table
+}
+
 func (s *seenRows) add(b *vector.Batch) error {
-	s.recent.Find(b)
+	if s.recent.Find(b); s.old == nil {
+		if err := s.settle(); err != nil {
+			return err
+		}
+	}
 	size := s.held.Used()
-	full := size >= s.rt.Memory.Limit()/16 || s.rt.ForceSpill && s.recent.Len() > s.oldRows
+	full := size >= s.rt.Memory.Limit()/16 || s.rt.ForceSpill && s.recent.Len() > s.emptiedRows
 	if full && s.rt.Policy().Due(2*size) {
 		return s.empty()
-	}
-	if s.old == nil {
-		return s.settle()
 	}
 	return nil
 }
 
-// each visits the recent rows from one on, with the number of the first of each batch.
-func (s *seenRows) each(from int, visit func(b *vector.Batch, lo int) error) error {
-	for lo := from; lo < s.recent.Len(); lo += s.rt.BatchSize {
-		s.view.Slice(s.recent.Keys(), lo, min(lo+s.rt.BatchSize, s.recent.Len()))
-		if err := visit(s.view, lo-from); err != nil {
+// each visits rows lo to hi of a table.
+func (s *seenRows) each(table *grouping.Table, lo, hi int, visit func(*vector.Batch) error) error {
+	for ; lo < hi; lo += s.rt.BatchSize {
+		s.view.Slice(table.Keys(), lo, min(lo+s.rt.BatchSize, hi))
+		if err := visit(s.view); err != nil {
 			return err
 		}
 		if err := s.poll(); err != nil {
@@ -66,87 +69,63 @@ func (s *seenRows) each(from int, visit func(b *vector.Batch, lo int) error) err
 	return nil
 }
 
+// adder returns a function that adds rows to some partitions, which it makes if need be.
+func (s *seenRows) adder(into **spill.Partitioned) func(*vector.Batch) error {
+	if *into == nil {
+		*into = spill.NewPartitioned(s.CoreTypes, s.rt.Policy())
+	}
+	return func(b *vector.Batch) error { return (*into).Add(b, s.hasher.Hash(b.Columns, b.Len)) }
+}
+
 func (s *seenRows) empty() error {
-	if err := s.settle(); err != nil {
+	defer s.recent.Release()
+	settled, n := s.settled, s.recent.Len()
+	s.emptiedRows, s.settled = s.emptiedRows+n, 0
+	if err := s.each(s.recent, 0, settled, s.adder(&s.old)); err != nil {
 		return err
 	}
-	if s.old == nil {
-		policy := s.rt.Policy()
-		policy.Always = true
-		s.old = spill.NewPartitioned(s.CoreTypes, policy)
-	}
-	err := s.each(0, func(b *vector.Batch, _ int) error { return s.old.Add(b, s.hasher.Hash(b.Columns, b.Len)) })
-	s.oldRows, s.settled = s.oldRows+s.recent.Len(), 0
-	if s.recent.Release(); err != nil {
-		return err
-	}
-	return s.old.Seal()
+	return s.each(s.recent, settled, n, s.adder(&s.waiting))
 }
 
 // settle passes on the waiting rows that are new.
-func (s *seenRows) settle() error {
-	from := s.settled
-	if s.settled = s.recent.Len(); s.old == nil || from == s.settled {
-		return s.each(from, func(b *vector.Batch, _ int) error { return s.pass(b) })
+func (s *seenRows) settle() (err error) {
+	from, to, pass := s.settled, s.recent.Len(), s.pass
+	switch {
+	case s.old == nil:
+		s.settled = to
+		return s.each(s.recent, from, to, pass)
+	case s.waiting == nil: // The table has all of the round's rows, and keeps them.
+		s.settled, err = to, s.each(s.recent, from, to, s.adder(&s.waiting))
+	default:
+		keep := s.adder(&s.old)
+		err, pass = s.empty(), func(b *vector.Batch) error { return cmp.Or(keep(b), s.pass(b)) }
 	}
-	known, err := s.findOld(from)
-	if err != nil {
+	if err := cmp.Or(err, s.old.Seal(), s.waiting.Seal()); err != nil {
 		return err
 	}
-	defer memory.Free(s.rt.Memory, known)
-	var fresh []uint32
-	return s.each(from, func(b *vector.Batch, lo int) error {
-		fresh = fresh[:0]
-		for row, isKnown := range known[lo : lo+b.Len] {
-			if !isKnown {
-				fresh = append(fresh, uint32(row))
-			}
-		}
-		if len(fresh) == 0 {
-			return nil
-		}
-		s.others.Select(b, fresh)
-		return s.pass(s.others)
-	})
-}
-
-// findOld tells for each of the recent rows from one on whether its partition has it.
-func (s *seenRows) findOld(from int) ([]bool, error) {
-	mem, n := s.rt.Memory, s.recent.Len()-from
-	parts, order, starts := memory.Make[uint32](mem, n), memory.Make[uint32](mem, n), make([]uint32, spill.Partitions+2)
-	defer memory.Free(mem, parts)
-	defer memory.Free(mem, order)
-	err := s.each(from, func(b *vector.Batch, lo int) error {
-		for i, hash := range s.hasher.Hash(b.Columns, b.Len) {
-			parts[lo+i] = uint32(spill.PartitionOf(hash))
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	sorting.Bucket(order, starts, parts)
-	known, table := memory.Grow[bool](mem, nil, n), grouping.NewTable(s.CoreTypes, mem, s.flow.plan.Settings.Seed)
+	waiting, table := spill.Set{s.waiting}, s.newRowSet(s.rt.Memory)
+	s.waiting = nil
+	defer waiting.Release()
 	defer table.Release()
-	s.view.Slice(s.recent.Keys(), from, from+n)
-	for part := 0; part < spill.Partitions && err == nil; part++ {
-		waiting := order[starts[part]:starts[part+1]]
-		if len(waiting) == 0 {
+	find := func(b *vector.Batch) error {
+		table.Find(b)
+		return s.check()
+	}
+	for _, span := range waiting.Ranges(0) {
+		if span.Hi = span.Lo + 1; span.Rows == 0 {
 			continue
 		}
 		table.Reset()
-		for rows := range slices.Chunk(waiting, s.rt.BatchSize) {
-			s.others.Select(s.view, rows)
-			table.Find(s.others) // they all differ, so their groups are their places in waiting
+		if err := (spill.Set{s.old}).Each(span, s.rt.BatchSize, &s.reader, find); err != nil {
+			return err
 		}
-		err = spill.Set{s.old}.Each(spill.Range{Lo: part, Hi: part + 1}, s.rt.BatchSize, &s.reader, func(b *vector.Batch) error {
-			for _, group := range table.Find(b) {
-				if int(group) < len(waiting) {
-					known[waiting[group]] = true
-				}
-			}
-			return s.check()
-		})
+		known := table.Len()
+		if err := waiting.Each(span, s.rt.BatchSize, &s.reader, find); err != nil {
+			return err
+		}
+		if err := s.each(table, known, table.Len(), pass); err != nil {
+			return err
+		}
 	}
-	return known, err
+	return nil
 }

@@ -12,12 +12,16 @@ type Policy struct {
 	Memory *memory.Account
 	Dir    *Dir // nil never spills
 	Always bool // for tests
+	// Reserve is the bytes that whoever reads the rows will need.
+	Reserve int64
 	// Canceled, unless nil, is asked between writes, of which there may be gigabytes in a row.
 	Canceled func() error
 }
 
 // Due reports whether rows should go to disk, before extra more bytes are taken.
-func (p Policy) Due(extra int64) bool { return p.Dir != nil && (p.Always || p.Memory.Crowded(extra)) }
+func (p Policy) Due(extra int64) bool {
+	return p.Dir != nil && (p.Always || p.Memory.Crowded(extra+p.Reserve))
+}
 
 // chunkBytes is the size at which wide rows make a chunk.
 func (p Policy) chunkBytes() int { return int(min(p.Memory.Limit()/32, 8<<20)) }

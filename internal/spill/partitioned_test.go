@@ -30,7 +30,7 @@ func TestSpillingStopsWithTheQuery(t *testing.T) {
 }
 
 func TestAFewWideRowsSpill(t *testing.T) {
-	p, b := spilling(t, strings.Repeat("x", chunkBytes))
+	p, b := spilling(t, strings.Repeat("x", 2<<20))
 	for range 5 {
 		if err := p.Add(b, []uint64{0}); err != nil {
 			t.Fatal(err)

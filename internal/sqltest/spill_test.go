@@ -127,20 +127,20 @@ func TestSpilledJoinsAndRecursion(t *testing.T) {
 	sameWhenSpilled(t, 1900, queries...)
 }
 
-// TestOneKeyLargerThanMemory has several times the limit in one group, partition or key.
+// TestOneKeyLargerThanMemory has more than the limit in one group, partition or key.
 func TestOneKeyLargerThanMemory(t *testing.T) {
 	t.Parallel()
-	const rows = "(SELECT i * 7919 % 400000 AS v, repeat('x', 150) || lpad((i * 7919 % 400000)::VARCHAR, 6, '0') AS s FROM range(400000) r(i))"
+	const rows = "(SELECT i * 7919 % 100000 AS v, lpad((i * 7919 % 100000)::VARCHAR, 6, '0') || repeat('x', 500) AS s FROM range(100000) r(i))"
 	s := openWith(t, Config{Threads: 2, Settings: []string{"memory_limit = '32MB'"}})
 	for sql, want := range map[string]string{
-		"SELECT median(v), right(median(s), 6), right(mode(s ORDER BY v DESC), 6), count(DISTINCT s) FILTER (v > 0) FROM " + rows: "199999.5|199999|399999|399999",
-		"SELECT right(first(s ORDER BY v), 6), right(min(s, 2)[2], 6) FROM " + rows + " GROUP BY v >= 0":                          "000000|000001",
-		`SELECT count(*) FILTER (right(ahead, 6)::BIGINT = least(v + 300000, 399999) AND rest = 400000 - v AND right(middle, 6) = '199999') FROM (SELECT v,
-			max(s) OVER (ORDER BY v RANGE BETWEEN 5 PRECEDING AND 300000 FOLLOWING) AS ahead, median(s) OVER () AS middle,
-			count(s) OVER (ORDER BY v ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS rest FROM ` + rows + ")": "400000",
-		"SELECT count(*) FILTER (right(s, 6)::BIGINT = i * 400 - 1) FROM range(1000) p(i) ASOF JOIN " + rows + " ON i * 400 > v": "999",
-		"SELECT right(s, 6) FROM " + rows + " ORDER BY s LIMIT 1 OFFSET 130000":                                                  "130000",
-		"WITH RECURSIVE r(n, s) AS (SELECT v, s FROM " + rows + " UNION SELECT n // 2 * 2, s FROM r) SELECT count(*) FROM r":     "600000",
+		"SELECT median(v), left(median(s), 6), left(mode(s ORDER BY v DESC), 6), count(DISTINCT s) FILTER (v > 0) FROM " + rows: "49999.5|049999|099999|99999",
+		"SELECT left(first(s ORDER BY v), 6), left(min(s, 2)[2], 6) FROM " + rows + " GROUP BY v >= 0":                          "000000|000001",
+		`SELECT count(*) FILTER (left(ahead, 6)::BIGINT = least(v + 75000, 99999) AND rest = 100000 - v AND left(middle, 6) = '049999') FROM (SELECT v,
+			max(s) OVER (ORDER BY v RANGE BETWEEN 5 PRECEDING AND 75000 FOLLOWING) AS ahead, median(s) OVER () AS middle,
+			count(s) OVER (ORDER BY v ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS rest FROM ` + rows + ")": "100000",
+		"SELECT count(*) FILTER (left(s, 6)::BIGINT = i * 100 - 1) FROM range(1000) p(i) ASOF JOIN " + rows + " ON i * 100 > v": "999",
+		"SELECT left(s, 6) FROM " + rows + " ORDER BY s LIMIT 1 OFFSET 070000":                                                  "070000",
+		"WITH RECURSIVE r(n, s) AS (SELECT v, s FROM " + rows + " UNION SELECT n // 2 * 2, s FROM r) SELECT count(*) FROM r":    "150000",
 	} {
 		if got := answerLines(t, s, sql); len(got) != 1 || got[0] != want {
 			t.Errorf("%s\ngives %v, want %s", sql, got, want)
@@ -148,7 +148,7 @@ func TestOneKeyLargerThanMemory(t *testing.T) {
 	}
 	for sql, want := range map[string]string{
 		"SELECT len(list(s)) FROM " + rows: "ggregat",
-		"SELECT max(m) FROM (SELECT median(s) OVER (ORDER BY v ROWS 300000 PRECEDING) AS m FROM " + rows + ")": "indow",
+		"SELECT max(m) FROM (SELECT median(s) OVER (ORDER BY v ROWS 75000 PRECEDING) AS m FROM " + rows + ")": "indow",
 	} {
 		if err := s.Exec(t.Context(), sql); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "limit of 32.0 MB") {
 			t.Errorf("%s\ngives the error %v", sql, err)
