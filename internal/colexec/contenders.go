@@ -80,7 +80,7 @@ func (p *processor) contending(core plan.Windower, in *pipe) *pipe {
 		if len(core.Partition) > 0 {
 			c.table = grouping.NewTable(plan.TypesOf(core.Partition), p.rt.Memory, p.flow.plan.Settings.Seed)
 		}
-		c.inputs, err = expr.NewProjection(append(slices.Clone(core.Partition), c.order.Expr))
+		c.inputs, err = expr.Until(p.rt.Canceled).NewProjection(append(slices.Clone(core.Partition), c.order.Expr))
 		return consumer{push: func(b *vector.Batch) error {
 			if c.resigned {
 				return next.push(b)

@@ -78,15 +78,15 @@ func (a *aggregator) newLane() (l *groupLane, err error) {
 			c.hi = len(exprs)
 		default:
 			c.filtered = &filteredCall{view: vector.NewBatch(len(a.Inputs[0].Types))}
-			if c.filtered.filter, err = expr.NewFilter(call.Filter); err != nil {
+			if c.filtered.filter, err = expr.Until(a.rt.Canceled).NewFilter(call.Filter); err != nil {
 				return nil, err
 			}
-			if c.filtered.inputs, err = expr.NewProjection(aggregate.Inputs(call)); err != nil {
+			if c.filtered.inputs, err = expr.Until(a.rt.Canceled).NewProjection(aggregate.Inputs(call)); err != nil {
 				return nil, err
 			}
 		}
 	}
-	l.inputs, err = expr.NewProjection(exprs)
+	l.inputs, err = expr.Until(a.rt.Canceled).NewProjection(exprs)
 	return l, err
 }
 

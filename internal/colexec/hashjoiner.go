@@ -27,7 +27,7 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 	}
 	if core.On != nil || core.Test != nil {
 		spec.NewResidual = func() (hashjoin.Residual, error) {
-			return newResidual(core, len(spec.Probe.Types), len(spec.Build.Types))
+			return newResidual(p.rt.Canceled, core, len(spec.Probe.Types), len(spec.Build.Types))
 		}
 	}
 	rt := p.rt
@@ -154,17 +154,17 @@ type residual struct {
 	every, match, unknown []uint32
 }
 
-func newResidual(core plan.HashJoiner, probeWidth, buildWidth int) (_ hashjoin.Residual, err error) {
+func newResidual(until expr.Until, core plan.HashJoiner, probeWidth, buildWidth int) (_ hashjoin.Residual, err error) {
 	width := probeWidth + buildWidth
 	r := &residual{columns: columnsOf(width, core.On, core.Test), probeWidth: probeWidth, pairs: vector.NewBatch(width)}
 	if core.On != nil {
-		if r.on, err = expr.NewFilter(core.On); err != nil {
+		if r.on, err = until.NewFilter(core.On); err != nil {
 			return nil, err
 		}
 	}
 	if core.Test != nil {
 		r.passed = vector.NewBatch(width)
-		r.test, err = expr.NewProjection([]*plan.Expr{core.Test})
+		r.test, err = until.NewProjection([]*plan.Expr{core.Test})
 	}
 	return r.apply, err
 }

@@ -10,7 +10,7 @@ import (
 func (p *processor) post(out *pipe) *pipe {
 	if p.Post.Projects {
 		out = out.after(func(_ int, next consumer) (consumer, error) {
-			projection, err := expr.NewProjection(p.Post.Projection)
+			projection, err := expr.Until(p.rt.Canceled).NewProjection(p.Post.Projection)
 			return consumer{push: func(b *vector.Batch) error {
 				b, err := projection.Eval(b)
 				if err != nil {
@@ -24,7 +24,7 @@ func (p *processor) post(out *pipe) *pipe {
 		return out
 	}
 	return out.after(func(_ int, next consumer) (consumer, error) {
-		filter, err := expr.NewFilter(p.Post.Filter)
+		filter, err := expr.Until(p.rt.Canceled).NewFilter(p.Post.Filter)
 		view := vector.NewBatch(len(p.CoreTypes))
 		return consumer{push: func(b *vector.Batch) error {
 			sel, all, err := filter.Select(b)

@@ -8,7 +8,9 @@ import (
 )
 
 // aheadBytes bounds what a worker may make before its morsel's turn has come.
-const aheadBytes = 4 << 20
+func (s *sequencer) aheadBytes() int {
+	return int(min(s.owner.rt.Memory.Limit()/int64(32*s.owner.rt.Workers), 4<<20))
+}
 
 // sequencer is a sink that delivers batches one at a time, in the order of their morsels. The worker
 // on the first unfinished morsel delivers directly. The others keep copies, and leave them behind.
@@ -59,7 +61,7 @@ func (s *sequencer) push(morsel int, kept *vector.BatchBuilder, b *vector.Batch)
 		if kept == nil {
 			kept = vector.NewBatchBuilder(s.types, s.owner.rt.Memory)
 		}
-		if kept.Used()+kept.Len() < aheadBytes {
+		if kept.Used()+kept.Len() < s.aheadBytes() {
 			kept.Append(b)
 			return kept, nil
 		}
@@ -108,7 +110,7 @@ func (s *sequencer) end(morsel int, kept *vector.BatchBuilder) error {
 		if s.left[morsel] = kept; kept != nil {
 			s.held += kept.Size()
 		}
-		hasRoom := func() bool { return s.held <= aheadBytes*s.owner.rt.Workers }
+		hasRoom := func() bool { return s.held <= s.aheadBytes()*s.owner.rt.Workers }
 		crowded := !hasRoom()
 		if s.mu.Unlock(); crowded {
 			return s.await(hasRoom)

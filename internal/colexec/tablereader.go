@@ -90,7 +90,7 @@ func (p *processor) newScanner(reader Reader, condition *plan.Expr, filters []jo
 	}
 	if condition != nil {
 		s.tested = columnsOf(width, condition)
-		s.condition, err = expr.NewFilter(condition)
+		s.condition, err = expr.Until(p.rt.Canceled).NewFilter(condition)
 	}
 	return s, err
 }

@@ -8,7 +8,7 @@ import (
 
 func (p *processor) unnest(core plan.Unnester, out *pipe) error {
 	return p.inputs[0].run(out.after(func(_ int, next consumer) (consumer, error) {
-		lists, err := expr.NewProjection(core.Lists)
+		lists, err := expr.Until(p.rt.Canceled).NewProjection(core.Lists)
 		u := &unnester{owner: p, lists: lists, next: next, out: vector.NewBatch(len(p.CoreTypes)), elements: make([][]uint32, len(core.Lists))}
 		return consumer{push: u.push}, err
 	}), nil)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"math/rand/v2"
 
 	"github.com/braid/braid/internal/sql/ast"
@@ -9,6 +10,7 @@ import (
 	"github.com/braid/braid/internal/sql/optimizer"
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
+	"github.com/braid/braid/sqlerr"
 )
 
 func (x *execution) query(tree *ast.Query) (*Result, error) {
@@ -77,7 +79,7 @@ func (x *execution) planQuery(q *logical.Query) (*plan.PhysicalPlan, error) {
 
 func (x *execution) planWith(q *logical.Query, lowering func(lower.Options) (*plan.PhysicalPlan, error)) (*plan.PhysicalPlan, error) {
 	s := &x.settings
-	if err := optimizer.Optimize(q, optimizer.Options{Disabled: s.optimizerOff}); err != nil {
+	if err := optimizer.Optimize(q, optimizer.Options{Disabled: s.optimizerOff, Canceled: x.canceled}); err != nil {
 		return nil, err
 	}
 	p, err := lowering(lower.Options{Nodes: x.db.nodes(), Distribution: s.joinDistribution})
@@ -86,6 +88,13 @@ func (x *execution) planWith(q *logical.Query, lowering func(lower.Options) (*pl
 	}
 	p.Settings = x.planSettings()
 	return p, nil
+}
+
+func (x *execution) canceled() error {
+	if x.ctx.Err() == nil {
+		return nil
+	}
+	return sqlerr.From(context.Cause(x.ctx))
 }
 
 // planSettings is the part of the settings that travels with a plan.

@@ -113,7 +113,7 @@ func (s *Session) as(ctx context.Context, statement RunningStatement, work func(
 		if closed {
 			return sqlerr.New(sqlerr.ConnectionFailure, "the session is closed")
 		}
-		x.binder, x.snapshot = binder.Binder{Catalog: x, DistinctTexts: x.distinctTexts, Now: time.Now(), Schema: x.settings.schema}, s.db.catalog.Pin()
+		x.binder, x.snapshot = binder.Binder{Catalog: x, DistinctTexts: x.distinctTexts, Now: time.Now(), Schema: x.settings.schema, Canceled: x.canceled}, s.db.catalog.Pin()
 		x.binder.NullsFirst, x.binder.IntegerDivision = x.settings.nullsFirst, x.settings.integerDivision
 		defer func() {
 			if x.snapshot != nil {

@@ -10,6 +10,7 @@ package expr
 
 import (
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 )
 
@@ -21,9 +22,20 @@ type Projection struct {
 	out    vector.Batch
 }
 
+// Until compiles expressions whose evaluation asks it now and then for an error that ends it.
+type Until func() error
+
+func (canceled Until) compiler() *compiler { return &compiler{pacer: work.Pacer{Canceled: canceled}} }
+
+// NewProjection is for a projection that is never canceled.
+func NewProjection(exprs []*plan.Expr) (*Projection, error) { return Until(nil).NewProjection(exprs) }
+
+// NewFilter is for a filter that is never canceled.
+func NewFilter(condition *plan.Expr) (*Filter, error) { return Until(nil).NewFilter(condition) }
+
 // NewProjection compiles expressions over the columns of a batch.
-func NewProjection(exprs []*plan.Expr) (*Projection, error) {
-	c := new(compiler)
+func (canceled Until) NewProjection(exprs []*plan.Expr) (*Projection, error) {
+	c := canceled.compiler()
 	p := &Projection{exprs: exprs, values: make([]*value, len(exprs)), root: &scope{compiler: c}}
 	p.out.Columns = make([]*vector.Vector, len(exprs))
 	for i, e := range exprs {
@@ -67,11 +79,11 @@ type Filter struct {
 }
 
 // NewFilter compiles a condition. A nil condition keeps every row.
-func NewFilter(condition *plan.Expr) (*Filter, error) {
+func (canceled Until) NewFilter(condition *plan.Expr) (*Filter, error) {
 	if condition == nil {
 		condition = plan.Constant(vector.BoolValue(true))
 	}
-	c := new(compiler)
+	c := canceled.compiler()
 	f := &Filter{root: &scope{compiler: c}}
 	if f.test = f.root.test(c.term(condition), false); c.err != nil {
 		return nil, c.err

@@ -27,7 +27,7 @@ type lambda struct {
 }
 
 func (s *scope) lambda(t *term) compute {
-	body, err := NewProjection([]*plan.Expr{t.Body})
+	body, err := Until(s.pacer.Canceled).NewProjection([]*plan.Expr{t.Body})
 	s.fail(err)
 	l := &lambda{body: body, in: vector.NewBatch(LambdaCaptures + len(t.Args) - 1), results: vector.NewBuilder(t.Body.Type, nil)}
 	run := l.transform

@@ -130,7 +130,7 @@ func (s *scope) operation(t *term) compute {
 	case isArithmetic(t.Expr):
 		return s.apply(t, arithmeticKernel(t.Expr))
 	case t.Op == plan.OpCall:
-		kernel, err := function.Compile(t.Expr)
+		kernel, err := function.Compile(t.Expr, &s.pacer)
 		s.fail(err)
 		if !function.TraitsOf(t.Expr).SeesNulls {
 			kernel = skipNulls(t.Type, kernel)
@@ -146,6 +146,9 @@ func (s *scope) apply(t *term, kernel function.Kernel) compute {
 	for i, operand := range t.operands {
 		operands[i] = s.value(operand)
 	}
+	if s.pacer.Canceled != nil && ownTraits(t.Expr).cost >= 100 && slices.ContainsFunc(t.Args, isLong) {
+		kernel = s.inSlices(t.Type, kernel)
+	}
 	out := new(vector.Vector)
 	return func() (*vector.Vector, error) {
 		once := !t.volatile
@@ -156,6 +159,9 @@ func (s *scope) apply(t *term, kernel function.Kernel) compute {
 			}
 			views[i].Ref(v)
 			once = once && v.Const
+		}
+		if s.pacer.Stopped(s.n) {
+			return nil, s.pacer.Err
 		}
 		if !once {
 			return out, kernel(out, views, s.n)

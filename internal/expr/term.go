@@ -7,6 +7,7 @@ import (
 	"github.com/braid/braid/internal/cast"
 	"github.com/braid/braid/internal/function"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 )
@@ -47,6 +48,7 @@ type compiler struct {
 	byKey  map[termKey][]*term
 	values map[scopedTerm]*value
 	err    error // the first failure to compile
+	pacer  work.Pacer
 }
 
 func (c *compiler) fail(err error) {

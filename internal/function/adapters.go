@@ -5,6 +5,7 @@ import (
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 )
@@ -23,6 +24,7 @@ type state struct {
 	args   []*vector.Vector
 	n, row int
 	err    error
+	pacer  *work.Pacer
 
 	scratch    []scratch // for each argument
 	buf, other []byte
@@ -52,6 +54,14 @@ func (c *state) outOfRange() {
 	c.fail(sqlerr.OutOfRange, "the result of %q is out of range for %s", c.call.Name, c.call.Type)
 }
 
+// goesOn counts some steps of work, and reports whether the batch has neither failed nor been canceled.
+func (c *state) goesOn(steps int) bool {
+	if c.err == nil && c.pacer.Stopped(steps) {
+		c.err = c.pacer.Err
+	}
+	return c.err == nil
+}
+
 // null makes the present row's result NULL.
 func (c *state) null() { c.out.SetNull(c.row) }
 
@@ -67,7 +77,7 @@ func (c *state) allowsText(count int64, size int) bool {
 		c.fail(sqlerr.LimitExceeded, "the result of %q is too large; the limit is %d bytes a value and %d a batch",
 			c.call.Name, maxTextBytes, maxBatchText)
 	}
-	return c.err == nil
+	return c.goesOn(int(count) * size / 16)
 }
 
 // allowsElements is allowsText for the elements of a batch's lists.
@@ -75,7 +85,7 @@ func (c *state) allowsElements(count uint64) bool {
 	if count > maxElements {
 		c.fail(sqlerr.LimitExceeded, "the result of %q is too large; the limit is %d list elements a batch", c.call.Name, maxElements)
 	}
-	return c.err == nil
+	return c.goesOn(int(count))
 }
 
 // kept returns the call's own T, which starts as a zero value and lasts from batch to batch.

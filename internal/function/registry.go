@@ -13,6 +13,7 @@ import (
 
 	"github.com/braid/braid/internal/suggest"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 )
@@ -142,12 +143,12 @@ func overloadOf(call *plan.Expr) *overload {
 }
 
 // Compile returns a kernel for one worker.
-func Compile(call *plan.Expr) (Kernel, error) {
+func Compile(call *plan.Expr, pacer *work.Pacer) (Kernel, error) {
 	o := overloadOf(call)
 	if o == nil {
 		return nil, sqlerr.New(sqlerr.Internal, "function %q has no kernel for the types of its arguments", call.Name)
 	}
-	c := &state{call: call, scratch: make([]scratch, len(call.Args))}
+	c := &state{call: call, pacer: pacer, scratch: make([]scratch, len(call.Args))}
 	return func(out *vector.Vector, args []*vector.Vector, n int) error {
 		c.out, c.args, c.n, c.err = out, args, n, nil
 		c.picks, c.pieces, c.absent, c.numbers = c.picks[:0], c.pieces[:0], c.absent[:0], c.numbers[:0]

@@ -23,7 +23,7 @@ func addSimilarity(l *library) {
 	}).costing(200))
 }
 
-// allowsPairs bounds work that is the product of two lengths, since a row cannot be canceled.
+// allowsPairs bounds work that is the product of two lengths.
 func (c *state) allowsPairs(a, b []byte) bool {
 	const most = 1 << 32
 	if uint64(len(a))*uint64(len(b)) > most {
@@ -41,7 +41,7 @@ func levenshtein(c *state, a, b []byte) int64 {
 	for j := range row {
 		row[j] = int64(j)
 	}
-	for i := range a {
+	for i := 0; i < len(a) && c.goesOn(len(b)); i++ {
 		diagonal := row[0]
 		row[0]++
 		for j := range b {
@@ -93,6 +93,9 @@ func jaro(c *state, a, b []byte) float64 {
 	clear(c.other)
 	reach := max(max(len(a), len(b))/2-1, 0)
 	for i, char := range a {
+		if !c.goesOn(reach) {
+			return 0
+		}
 		for j := max(i-reach, 0); j < min(i+reach+1, len(b)); j++ {
 			if b[j] == char && c.other[j] == 0 {
 				c.buf, c.other[j] = append(c.buf, char), 1

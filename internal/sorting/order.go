@@ -11,7 +11,8 @@ import (
 
 // Sorted visits, in order, the rows that produce adds. It works on the caller's goroutine, and keeps ties as they came.
 func Sorted(rt work.Runtime, types []vector.Type, keys []Key, produce func(add func(*vector.Batch) error) error, visit func(*vector.Batch) error) error {
-	s := NewSorter(rt.Serial(), types, keys, -1)
+	rt.Parallel = rt.Serial().Parallel // the other workers still have their shares of memory
+	s := NewSorter(rt, types, keys, -1)
 	morsels, err := 0, produce(func(b *vector.Batch) error { return s.Add(0, b) })
 	if err == nil {
 		morsels, err = s.Finish()

@@ -91,7 +91,7 @@ func New(rt work.Runtime, input []vector.Type, partition []*plan.Expr, order []p
 		w.sorter = sorting.NewSorter(rt, w.types, w.keys, -1)
 	}
 	var err error
-	w.worker(0).projection, err = expr.NewProjection(w.exprs)
+	w.worker(0).projection, err = expr.Until(w.rt.Canceled).NewProjection(w.exprs)
 	return w, err
 }
 
@@ -120,7 +120,7 @@ func (w *Window) Add(worker int, b *vector.Batch) (err error) {
 	}
 	own := w.worker(worker)
 	if own.projection == nil {
-		if own.projection, err = expr.NewProjection(w.exprs); err != nil {
+		if own.projection, err = expr.Until(w.rt.Canceled).NewProjection(w.exprs); err != nil {
 			return err
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/braid/braid/internal/sql/logical"
 	"github.com/braid/braid/internal/sql/parser"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 	"github.com/braid/braid/plan"
 	"github.com/braid/braid/sqlerr"
 )
@@ -78,6 +79,8 @@ type Binder struct {
 	Database, Schema string
 	// NullsFirst is where NULLs sort when a key does not say. IntegerDivision makes / mean //.
 	NullsFirst, IntegerDivision bool
+	// Canceled, unless nil, returns an error once the statement has been given up.
+	Canceled func() error
 	// DistinctTexts runs a query of one VARCHAR, and returns its different values in order, without NULL.
 	// It may stop once it has more than the most. It is nil where binding must not read rows.
 	DistinctTexts func(q *logical.Query, most int) ([]string, error)
@@ -99,6 +102,7 @@ type binder struct {
 	expansion  int
 	scans      int
 	recursions int
+	pacer      work.Pacer
 }
 
 // relation is a plan, and the columns of its output that SQL can see, under their SQL names.
@@ -107,7 +111,9 @@ type relation struct {
 	columns []logical.Column
 }
 
-func (b *Binder) start() *binder { return &binder{Binder: b, catalog: b.Catalog} }
+func (b *Binder) start() *binder {
+	return &binder{Binder: b, catalog: b.Catalog, pacer: work.Pacer{Canceled: b.Canceled}}
+}
 
 func (b *binder) finish(r relation) (*logical.Query, error) {
 	if b.err != nil {
@@ -186,6 +192,9 @@ func (b *binder) enter(at placed) bool {
 	}
 	if b.repeating > 0 {
 		b.grow(at, 1)
+	}
+	if b.err == nil && b.pacer.Stopped(1024) {
+		b.err = sqlerr.From(b.pacer.Err)
 	}
 	return b.err == nil
 }

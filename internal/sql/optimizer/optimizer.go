@@ -14,6 +14,8 @@ import (
 type Options struct {
 	// Disabled keeps to the rewrites without which a plan cannot run.
 	Disabled bool
+	// Canceled, unless nil, returns an error once the statement has been given up.
+	Canceled func() error
 }
 
 type optimizer struct {
@@ -21,6 +23,7 @@ type optimizer struct {
 	ids      *logical.IDs
 	enabled  bool
 	hasJoins bool
+	canceled func() error
 	profiles map[int]*profile
 	err      error // the first failure; rules go on with a plan that is then thrown away
 }
@@ -28,7 +31,7 @@ type optimizer struct {
 // Optimize rewrites q and every Shared that it reads. Afterwards no join is Dependent, no aggregate has Sets,
 // every SetOp is a UnionAll, equalities between a join's sides are its Keys, and every node has an estimate.
 func Optimize(q *logical.Query, options Options) error {
-	o := &optimizer{query: q, ids: q.IDs, enabled: !options.Disabled, profiles: map[int]*profile{}}
+	o := &optimizer{query: q, ids: q.IDs, enabled: !options.Disabled, canceled: options.Canceled, profiles: map[int]*profile{}}
 	o.inlineShared()
 	o.eachNode(o.normalize)
 	if o.hasJoins {
@@ -60,8 +63,11 @@ func (o *optimizer) improve() {
 	o.eachPlan(o.pushDown)
 	o.filterShared()
 	o.eachPlan(func(root logical.Node) logical.Node { return dropSorts(root, true) })
+	if o.stopped() {
+		return
+	}
 	o.prune()
-	if o.hasJoins {
+	if o.hasJoins && !o.stopped() {
 		// Pruning has removed projections that stood between joins.
 		o.eachPlan(o.pushDown)
 		o.inlineShared()
@@ -116,13 +122,30 @@ func (o *optimizer) expandAggregate(n *logical.Aggregate) logical.Node {
 func (o *optimizer) eachPlan(rewrite func(logical.Node) logical.Node) {
 	order, _ := sharedPlans(o.query.Root)
 	for _, shared := range order {
-		shared.Plan = rewrite(shared.Plan)
+		shared.Plan = o.unlessStopped(shared.Plan, rewrite)
 	}
-	o.query.Root = rewrite(o.query.Root)
+	o.query.Root = o.unlessStopped(o.query.Root, rewrite)
 }
 
 func (o *optimizer) eachNode(rewrite func(logical.Node) logical.Node) {
-	o.eachPlan(func(root logical.Node) logical.Node { return bottomUp(root, rewrite) })
+	o.eachPlan(func(root logical.Node) logical.Node {
+		return bottomUp(root, func(node logical.Node) logical.Node { return o.unlessStopped(node, rewrite) })
+	})
+}
+
+// stopped reports whether the plan will be thrown away.
+func (o *optimizer) stopped() bool {
+	if o.err == nil && o.canceled != nil {
+		o.err = o.canceled()
+	}
+	return o.err != nil
+}
+
+func (o *optimizer) unlessStopped(node logical.Node, rewrite func(logical.Node) logical.Node) logical.Node {
+	if o.stopped() {
+		return node
+	}
+	return rewrite(node)
 }
 
 func (o *optimizer) fail(err error) {
