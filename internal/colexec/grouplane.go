@@ -98,6 +98,7 @@ func (l *groupLane) len() int {
 }
 
 func (l *groupLane) add(b *vector.Batch) (err error) {
+	before := l.rt.Memory.Used()
 	if l.core.Mode == plan.Final {
 		err = l.merge(b)
 	} else {
@@ -114,8 +115,9 @@ func (l *groupLane) add(b *vector.Batch) (err error) {
 	if l.table.Hashing() {
 		limit = hashedGroups
 	}
-	groups := l.table.Len()
-	if groups < limit && (groups < l.rt.BatchSize && !l.rt.ForceSpill || !l.rt.Policy().Due(0)) {
+	// Wide rows take much with each batch, on every worker.
+	groups, growth := l.table.Len(), max(l.rt.Memory.Used()-before, 0)*int64(l.rt.Workers)
+	if groups < limit && (groups < l.rt.BatchSize && !l.rt.ForceSpill || !l.rt.Policy().Due(min(growth, l.rt.Memory.Limit()/2))) {
 		return nil
 	}
 	if groups >= hashedGroups && groups > l.rows/10*8 && l.core.Mode != plan.Final {

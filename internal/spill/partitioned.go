@@ -20,6 +20,7 @@ type Partitioned struct {
 	policy Policy
 	types  []vector.Type
 	stage  *vector.BatchBuilder
+	step   int // how many rows to stage at once, so that wide ones do not overfill it
 	parts  []uint8
 	order  []uint32
 	runs   []*run
@@ -36,19 +37,33 @@ type run struct {
 
 // NewPartitioned returns an empty set of partitions.
 func NewPartitioned(types []vector.Type, policy Policy) *Partitioned {
-	return &Partitioned{policy: policy, types: types, stage: vector.NewBatchBuilder(types, policy.Memory), view: vector.NewBatch(len(types))}
+	return &Partitioned{policy: policy, types: types, step: 256, stage: vector.NewBatchBuilder(types, policy.Memory), view: vector.NewBatch(len(types))}
 }
 
 // Add copies a batch, whose rows have these hashes.
 func (p *Partitioned) Add(b *vector.Batch, hashes []uint64) error {
+	for lo := 0; lo < b.Len; {
+		hi := min(lo+p.step, b.Len)
+		if err := p.add(b, lo, hashes[lo:hi]); err != nil {
+			return err
+		}
+		lo = hi
+	}
+	return nil
+}
+
+func (p *Partitioned) add(b *vector.Batch, lo int, hashes []uint64) error {
 	start := len(p.parts)
 	p.parts = slices.Grow(p.parts, len(hashes))[:start+len(hashes)]
 	parts := p.parts[start:][:len(hashes)]
 	for i, hash := range hashes {
 		parts[i] = PartitionOf(hash)
 	}
-	p.stage.Append(b)
+	p.stage.AppendRange(b, lo, lo+len(hashes))
 	rows, most := p.stage.Len(), p.policy.chunkBytes()
+	if rows == len(hashes) {
+		p.step = max(most/4*rows/(p.stage.Used()+1), 1)
+	}
 	if rows >= chunkRows || p.stage.Size() > most && (rows >= 4*vector.BatchSize || p.stage.Used() > most) {
 		return p.flush()
 	}
