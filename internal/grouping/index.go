@@ -20,6 +20,7 @@ type index struct {
 	matcher keys.Matcher
 	direct  direct
 
+	hashed  bool // all of the last batch
 	slots   []uint64
 	indexed int // groups that are in slots; the direct array may have added more
 
@@ -53,7 +54,7 @@ func (t *index) Reset() {
 
 func (t *index) Find(in *vector.Batch) []uint32 {
 	t.ids = memory.Resize(t.ids, in.Len)
-	if in.Len > 0 && !t.findDirect(in) {
+	if t.hashed = in.Len > 0 && !t.findDirect(in); t.hashed {
 		t.findHashed(in, t.ids)
 	}
 	return t.ids

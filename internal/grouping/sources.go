@@ -2,6 +2,7 @@ package grouping
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/vector"
@@ -44,16 +45,19 @@ func findLeaders(leaders []int, keys []*vector.Vector) []int {
 	return leaders
 }
 
-// takenByValue reports whether a source has just one integer, or integers with fewer combinations than it has rows.
+// takenByValue reports whether a source has just one integer, integers with fewer combinations than it has rows,
+// or so many rows that an array of them would miss the cache for more than its keys cost.
 func takenByValue(leader int, leaders []int, keys []*vector.Vector) bool {
+	const rowsPerKey = 1 << 18
 	count, combinations := 0, 1.0
 	for i := leader; i < len(keys); i++ {
 		if key := keys[i]; leaders[i] == leader {
-			if !key.Layout.IsInt() || !key.Bounds.Known {
-				return false
-			}
 			count, combinations = count+1, combinations*(float64(key.Bounds.Max)-float64(key.Bounds.Min)+1)
+			if !key.Layout.IsInt() || !key.Bounds.Known {
+				combinations = math.Inf(1)
+			}
 		}
 	}
-	return count == 1 || combinations <= float64(keys[leader].Stored)
+	rows := keys[leader].Stored
+	return count == 1 && keys[leader].Layout.IsInt() || combinations <= float64(rows) || rows > count*rowsPerKey
 }

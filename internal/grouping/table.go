@@ -2,6 +2,8 @@
 package grouping
 
 import (
+	"cmp"
+
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/vector"
 )
@@ -18,6 +20,8 @@ type Table struct {
 	memory  *memory.Account
 	seed    uint64
 	decided bool
+	costly  bool // the last batch took more than a look into an array
+	runs    runs
 
 	top   *index
 	parts []part // top's columns; nil when those are the keys themselves
@@ -79,6 +83,19 @@ func (t *Table) Expect(groups int) {
 
 // Find returns the group of each row, after adding those that are new. The result lives until the next call.
 func (t *Table) Find(in *vector.Batch) []uint32 {
+	before, rows := t.Len(), in
+	if t.costly {
+		rows = cmp.Or(t.runs.find(in), in)
+	}
+	ids := t.find(rows)
+	t.costly = t.top.hashed || t.Len()-before > in.Len/16
+	if rows != in {
+		return t.runs.spread(ids, in.Len)
+	}
+	return ids
+}
+
+func (t *Table) find(in *vector.Batch) []uint32 {
 	if !t.decided && in.Len > 0 {
 		t.split(in.Columns)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/braid/braid/internal/vector"
 )
 
-// The batches keep changing their ranges, NULLs and dictionaries, so that the table goes back and forth between its two ways.
+// The batches keep changing their ranges, NULLs, runs and dictionaries, so that the table goes back and forth between its two ways.
 func TestGroupsKeepTheirNumbers(t *testing.T) {
 	for seed := range uint64(12) {
 		random, mem := rand.New(rand.NewPCG(seed, 0)), memory.NewPool(0).NewAccount("test")
@@ -29,7 +29,9 @@ func TestGroupsKeepTheirNumbers(t *testing.T) {
 				}
 				sel, entries := make([]uint32, b.Len), new(vector.Vector)
 				for i := range sel {
-					sel[i] = uint32(random.IntN(len(values)))
+					if sel[i] = uint32(random.IntN(len(values))); i > 0 && round%3 == 1 && random.IntN(7) > 0 {
+						sel[i] = sel[i-1]
+					}
 				}
 				entries.SetValues(typ, values)
 				if b.Columns[c].Select(entries, sel); random.IntN(5) > 0 {
