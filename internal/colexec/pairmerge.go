@@ -24,6 +24,7 @@ func (a *aggregator) mergeInPairs(used []*groupLane, out *pipe) error {
 		err := a.parallel(len(used)/2, func(_, i int) error {
 			other := used[len(used)-1-i]
 			defer other.table.Release()
+			used[i].table.Expect(used[i].len() + other.len())
 			return other.emit(true, used[i].merge)
 		})
 		if err != nil {

@@ -166,9 +166,9 @@ func (t *index) layOut() bool {
 		}
 	}
 	count := codeCount(d.domains)
-	cost := count / 16
+	cost := count / 64
 	if d.complete {
-		cost += t.Len() / 2
+		cost += t.Len() / 8
 	}
 	if count > maxCodes || cost > d.credit+256 || int64(4*count) > t.memory.Limit()/64 {
 		return false

@@ -77,8 +77,9 @@ func (t *Table) Hashing() bool { return t.top.indexed == t.Len() }
 
 // Expect makes room for a number of groups.
 func (t *Table) Expect(groups int) {
-	t.top.groups.Expect(groups)
-	t.top.reserve(groups)
+	if t.top.groups.Expect(groups); t.top.direct.disabled || t.top.hashed {
+		t.top.reserve(groups)
+	}
 }
 
 // Find returns the group of each row, after adding those that are new. The result lives until the next call.
@@ -180,6 +181,7 @@ func (t *Table) Keys() *vector.Batch {
 		rows := vector.AsSlice[uint32](vector.AsBytes(vector.Ints(column, &p.rows)))
 		for j, c := range p.columns {
 			t.keys.Columns[c].Select(p.index.Keys().Columns[j], rows)
+			t.keys.Columns[c].Dictionary = vector.NewDictionaryID()
 		}
 	}
 	return t.keys
