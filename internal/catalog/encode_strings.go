@@ -98,45 +98,34 @@ func (e *stringEncoder) usedCodes(entries int) []uint32 {
 	return sel
 }
 
-// plainStrings stages strings. Of a long one, views has only the length; its bytes follow those of the one before.
+// plainStrings stages strings. The bytes of long ones go straight to where they will stay.
 type plainStrings struct {
 	views []vector.Str
-	bytes []byte
+	heap  vector.Heap
 	nulls []int
 }
 
 func (p *plainStrings) append(v *vector.Vector) {
 	start := len(p.views)
 	p.views = slices.Grow(p.views, v.Len)[:start+v.Len]
-	added, bytes := p.views[start:], p.bytes
+	added := p.views[start:]
 	v.CopyTo(vector.AsBytes(added), vector.LayoutString)
-	for i := range added {
+	for i := 0; v.Valid != nil && i < len(added); i++ {
 		if v.IsNull(i) {
 			added[i], p.nulls = vector.Str{}, append(p.nulls, start+i)
-		} else if n := added[i].Len(); n > vector.MaxInline {
-			if len(bytes)+n > cap(bytes) {
-				bytes = slices.Grow(bytes, len(bytes)+n) // append alone grows by a quarter, which leaves much garbage
-			}
-			bytes = append(bytes, added[i].Bytes()...)
 		}
 	}
-	p.bytes = bytes
+	p.heap.Tight = true
+	p.heap.Adopt(added)
 }
 
 func (p *plainStrings) seal(t vector.Type) *vector.Vector {
 	values := new(vector.Vector)
-	views := vector.Make[vector.Str](values, t, len(p.views))
-	bytes := values.Heap.Alloc(len(p.bytes))
-	copy(bytes, p.bytes)
-	for i, view := range p.views {
-		if n := view.Len(); n > vector.MaxInline {
-			view, bytes = vector.StrOf(bytes[:n]), bytes[n:]
-		}
-		views[i] = view
-	}
+	copy(vector.Make[vector.Str](values, t, len(p.views)), p.views)
 	for _, row := range p.nulls {
 		values.SetNull(row)
 	}
-	p.views, p.bytes, p.nulls = p.views[:0], p.bytes[:0], p.nulls[:0]
+	values.Heap, p.heap = p.heap, vector.Heap{}
+	p.views, p.nulls = p.views[:0], p.nulls[:0]
 	return values
 }

@@ -32,6 +32,9 @@ func addSubstrings(l *library) {
 		rows0(takes(text, text, bigint), text, overlay).safe(), rows0(takes(text, text, bigint, bigint), text, overlay).safe())
 	l.add("split_part", "The nth piece between separators, from the end if negative; or an empty text.",
 		rows3(text, text, bigint, text, func(c *state, s, separator []byte, n int64) vector.Str {
+			if n > 0 && len(separator) > 0 {
+				return nthPiece(s, separator, n)
+			}
 			c.pieces = appendSplit(c.pieces[:0], s, separator)
 			if at, ok := indexOf(n, int64(len(c.pieces))); ok {
 				return c.pieces[at]
@@ -111,6 +114,19 @@ func appendSplit(pieces []vector.Str, s, separator []byte) []vector.Str {
 		pieces = append(pieces, vector.StrOf(piece))
 	}
 	return pieces
+}
+
+// nthPiece looks no further than it must.
+func nthPiece(s, separator []byte, n int64) vector.Str {
+	for ; ; n-- {
+		piece, rest, found := bytes.Cut(s, separator)
+		if n == 1 {
+			return vector.StrOf(piece)
+		}
+		if s = rest; !found {
+			return vector.Str{}
+		}
+	}
 }
 
 // indexOf turns a position from 1, or from the end if negative, into an index from 0.

@@ -116,14 +116,21 @@ func appendLower(dst, s []byte) []byte { return appendRecased(dst, s, 'A', unico
 // appendRecased flips the case of the 26 ASCII letters from first on, and leaves what is not ASCII to change.
 func appendRecased(dst, s []byte, first uint64, change func(rune) rune) []byte {
 	const ones = 0x0101010101010101
-	for len(s) > 0 {
-		if len(s) >= 8 {
-			if word := binary.LittleEndian.Uint64(s); word&highBits == 0 {
-				letters := (word + (128-first)*ones) &^ (word + (128-26-first)*ones) & highBits
-				dst, s = binary.LittleEndian.AppendUint64(dst, word^letters>>2), s[8:]
-				continue
-			}
+	if start := len(dst); len(s) >= 8 {
+		dst = slices.Grow(dst, len(s))
+		out, seen := dst[start:start+len(s)], uint64(0)
+		for next := 0; next < len(s); next += 8 {
+			at := min(next, len(s)-8) // the last word overlaps the one before it
+			word := binary.LittleEndian.Uint64(s[at:])
+			letters := (word + (128-first)*ones) &^ (word + (128-26-first)*ones) & highBits
+			binary.LittleEndian.PutUint64(out[at:], word^letters>>2)
+			seen |= word
 		}
+		if seen&highBits == 0 {
+			return dst[:start+len(s)]
+		}
+	}
+	for len(s) > 0 {
 		if b := s[0]; b < utf8.RuneSelf {
 			if b-byte(first) < 26 {
 				b ^= 0x20

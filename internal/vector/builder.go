@@ -130,7 +130,7 @@ func (b *Builder) appendView() {
 	b.appendValid(start)
 	switch layout {
 	case LayoutString:
-		c.Heap.adopt(AsSlice[Str](added))
+		c.Heap.Adopt(AsSlice[Str](added))
 	case LayoutList:
 		b.appendElements(AsSlice[Span](added))
 	case LayoutStruct:

@@ -22,6 +22,8 @@ func free(a Allocator, block []byte) {
 // Heap holds the bytes of long strings. Its zero value allocates from Go's heap.
 type Heap struct {
 	Allocator Allocator
+	// Tight takes no more memory than is asked for, for strings that are kept for long.
+	Tight bool
 
 	blocks [][]byte
 	next   int    // blocks before it are in use
@@ -41,12 +43,15 @@ func (h *Heap) Alloc(n int) []byte {
 }
 
 func (h *Heap) grow(n int) {
-	const largestStep = 1 << 20
+	step := min(h.size/2, 1<<20)
+	if h.Tight {
+		step = 0
+	}
 	if h.next == len(h.blocks) {
 		h.blocks = append(h.blocks, nil)
 	}
 	if block := h.blocks[h.next]; len(block) < n {
-		h.blocks[h.next] = allocate(h.Allocator, max(n, min(h.size/2, largestStep), 256))
+		h.blocks[h.next] = allocate(h.Allocator, max(n, step, 256))
 		h.size += len(h.blocks[h.next]) - len(block)
 		free(h.Allocator, block)
 	}
@@ -65,8 +70,8 @@ func (h *Heap) Copy(b []byte) Str {
 // CopyString returns a view of a copy of s.
 func (h *Heap) CopyString(s string) Str { return h.Copy(bytesOfString(s)) }
 
-// adopt copies the long strings of views into the heap, side by side, and points the views there.
-func (h *Heap) adopt(views []Str) {
+// Adopt copies the long strings of views into the heap, side by side, and points the views there.
+func (h *Heap) Adopt(views []Str) {
 	total := 0
 	for i := range views {
 		if n := views[i].Len(); n > MaxInline {
