@@ -141,6 +141,13 @@ func (a *arena) judge(s statement) (verdict, error) {
 	if v.class == "rows" && a.losesTotals(s, want) {
 		v = verdict{excluded: lostTotals}
 	}
+	if bare, changed := withoutExistsItems(script); v.class == "rows" && changed {
+		if answer, err := a.askDuck(bare); err == nil && sqltest.Diff(got, answer, s.ordered) == "" {
+			v = verdict{excluded: heededItems}
+		} else if brokeDuck(err) {
+			duckErr = err
+		}
+	}
 	if v.class != "" && !brokeDuck(duckErr) {
 		plain, plainErr := a.askDuck(append([]string{"PRAGMA disable_optimizer"}, script...))
 		// An overflow that only the plain plan meets says nothing against an answer.

@@ -69,6 +69,31 @@ func (a *arena) losesTotals(s statement, want *sqltest.Table) bool {
 	return false
 }
 
+// heededItems is the reason when DuckDB gives Braid's answer once each EXISTS has 1 for its select list.
+const heededItems = "DuckDB's EXISTS depends on its select list"
+
+// The marks enclose a select list that has no bearing on whether there are rows.
+const itemsMark, itemsEnd = "/*[*/", "/*]*/"
+
+// withoutExistsItems returns a script in which EXISTS selects 1, and whether that is a change.
+func withoutExistsItems(script []string) ([]string, bool) {
+	const start = "EXISTS (SELECT "
+	whole := strings.Join(script, "\x00")
+	text := whole
+	for {
+		before, rest, found := strings.Cut(text, start+itemsMark)
+		if !found {
+			return strings.Split(text, "\x00"), text != whole
+		}
+		for open := 1; open > 0; open-- {
+			var items string
+			items, rest, _ = strings.Cut(rest, itemsEnd)
+			open += strings.Count(items, itemsMark)
+		}
+		text = before + start + "1" + rest
+	}
+}
+
 func isDataError(err error) bool {
 	return err != nil && strings.HasPrefix(string(sqlerr.From(err).Code), "22")
 }

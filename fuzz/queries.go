@@ -230,6 +230,9 @@ func (g *generator) selection(outer []column, ks []kind, inexact bool) *node {
 	if !inexact && g.chance(10) {
 		head.add(optional("DISTINCT "))
 	}
+	if !grouped && !windowed {
+		return seq(head, itemsMark, looseList(items), itemsEnd, tail)
+	}
 	return seq(head, looseList(items), tail)
 }
 
