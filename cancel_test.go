@@ -58,7 +58,7 @@ func BenchmarkCancellation(b *testing.B) {
 			defer func() { _ = db.Close() }()
 			var worst time.Duration
 			for i := 0; b.Loop(); i++ {
-				after := time.Duration(1+i%10*(2+i%10)) * 30 * time.Millisecond
+				after := []time.Duration{300, 800, 1400, 100, 550, 2200, 1100, 30, 3000, 1800}[i%10] * time.Millisecond
 				ctx, cancel := context.WithTimeout(b.Context(), after)
 				start := time.Now()
 				if err := db.Exec(ctx, query); err != nil && ctx.Err() == nil {

@@ -45,11 +45,13 @@ func (p pile) sorted(order ...sorting.Key) pile {
 }
 
 // each visits the rows in order.
-func (p pile) each(visit visitor) error {
+func (p pile) each(visit visitor) error { return p.some(nil, visit) }
+
+func (p pile) some(skip func(rows int) bool, visit visitor) error {
 	if len(p.order) == 0 {
 		return p.scan(visit)
 	}
-	return sorting.Sorted(p.rt, p.types, p.order, p.scan, visit)
+	return sorting.Sorted(p.rt, p.types, p.order, p.scan, skip, visit)
 }
 
 // mapped returns a pile with other inputs, which compute makes of each batch in order.
@@ -162,7 +164,14 @@ func (p pile) pick(out *vector.Vector, places []int) error {
 	slices.SortFunc(asked, func(i, j int) int { return cmp.Compare(places[i], places[j]) })
 	values, found, seen := vector.NewBuilder(p.types[0], p.rt.Memory), make([]uint32, len(places)), 0
 	var rows []uint32
-	err := p.each(func(b *vector.Batch) error {
+	skip := func(rows int) bool {
+		if len(asked) > 0 && places[asked[0]] < seen+rows {
+			return false
+		}
+		seen += rows
+		return true
+	}
+	err := p.some(skip, func(b *vector.Batch) error {
 		for rows = rows[:0]; len(asked) > 0 && places[asked[0]] < seen+b.Len; asked = asked[1:] {
 			found[asked[0]], rows = uint32(values.Len()+len(rows)), append(rows, uint32(places[asked[0]]-seen))
 		}

@@ -58,11 +58,15 @@ func (p pile) list(out *vector.Vector, t vector.Type, most int) error {
 	if err := listsOf(out, t, wanted); err != nil {
 		return err
 	}
+	// The sort must leave room for the elements, whose memory is only taken after it.
+	reserved := min(int64(total*p.types[0].Layout().Width()), p.rt.Memory.Limit()/4)
+	p.rt.Memory.Charge(reserved)
 	elements.Expect(total)
 	var scratch []int32
 	var rows []uint32
 	err = p.each(func(b *vector.Batch) error {
-		rows = rows[:0]
+		p.rt.Memory.Charge(-reserved)
+		rows, reserved = rows[:0], 0
 		for row, group := range groupsOf(b, &scratch) {
 			if wanted[group]--; wanted[group] >= 0 {
 				rows = append(rows, uint32(row))

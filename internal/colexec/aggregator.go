@@ -21,8 +21,8 @@ const (
 	serialGroups = 8 << 10
 	// mergeRows is about how many rows of states make a morsel.
 	mergeRows = 16 << 10
-	// mergeBytes is about how much of the states that keep their input do.
-	mergeBytes = 1 << 20
+	// mergeBytes is about how much of wide ones does.
+	mergeBytes = 2 << 20
 )
 
 type aggregator struct {
@@ -127,11 +127,8 @@ func (a *aggregator) mergeByPartition(used []*groupLane, out *pipe) error {
 	if err != nil {
 		return err
 	}
-	rows := mergeRows
-	if a.holistic > 0 {
-		all := states.Ranges(math.MaxInt)[0]
-		rows = min(rows, all.Rows*mergeBytes/(all.Bytes+1))
-	}
+	all := states.Ranges(math.MaxInt)[0]
+	rows := min(mergeRows, all.Rows*mergeBytes/(all.Bytes+1))
 	ranges := slices.DeleteFunc(states.Ranges(rows), func(r spill.Range) bool { return r.Rows == 0 })
 	return a.drive(out, len(stretches)+len(ranges), func(worker, morsel int, push func(*vector.Batch) error) error {
 		l, err := a.lane(worker)

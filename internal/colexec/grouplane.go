@@ -117,7 +117,7 @@ func (l *groupLane) add(b *vector.Batch) (err error) {
 	}
 	// Wide rows take much with each batch, on every worker.
 	groups, growth := l.table.Len(), max(l.rt.Memory.Used()-before, 0)*int64(l.rt.Workers)
-	if groups < limit && (groups < l.rt.BatchSize && !l.rt.ForceSpill || !l.rt.Policy().Due(min(growth, l.rt.Memory.Limit()/2))) {
+	if groups < limit && (groups < l.rt.BatchSize && !l.rt.ForceSpill || !l.rt.Policy().Due(min(2*growth, l.rt.Memory.Limit()/2))) {
 		return nil
 	}
 	if groups >= hashedGroups && groups > l.rows/10*8 && l.core.Mode != plan.Final {
@@ -284,7 +284,11 @@ func (l *groupLane) empty() error {
 
 func (l *groupLane) partition(b *vector.Batch) error {
 	if l.emptied == nil {
-		l.emptied, l.hasher = spill.NewPartitioned(l.stateTypes, l.rt.Policy()), keys.NewHasher(l.flow.plan.Settings.Seed)
+		policy := l.rt.Policy()
+		if l.holistic > 0 {
+			policy.Reserve = l.rt.Memory.Limit() / 2 // a group is finished from all of its rows
+		}
+		l.emptied, l.hasher = spill.NewPartitioned(l.stateTypes, policy), keys.NewHasher(l.flow.plan.Settings.Seed)
 	}
 	return l.emptied.Add(b, l.hasher.Hash(b.Columns[:len(l.keyTypes)], b.Len))
 }

@@ -38,6 +38,7 @@ func (p *processor) newRowSet(mem *memory.Account) *grouping.Table {
 	if len(p.CoreTypes) > 1 {
 		table.HashOnly() // keys in parts would be put together again for every batch
 	}
+	table.StopGrowing(p.rt.Canceled)
 	return table
 }
 

@@ -6,7 +6,8 @@ import (
 )
 
 const (
-	maxEntries = 1 << 17
+	maxEntries     = 1 << 17
+	maxResultBytes = 32 << 20
 	// Integers within maxRange of each other, such as the days of some years, serve as a dictionary for a term that costs costlyTerm.
 	maxRange   = 1 << 13
 	costlyTerm = 100
@@ -110,13 +111,21 @@ func (d *byEntry) compute(v *vector.Vector) {
 		d.root = &scope{compiler: d.column.scope.compiler, entries: &d.entries}
 		d.value = d.root.value(d.term)
 	}
-	d.entries.RefStored(v)
-	d.root.start(nil, v.Stored)
-	if results, err := d.value.get(); err == nil {
-		d.results.Reset()
-		d.results.Append(results)
-		d.result = vector.NewDictionaryID()
+	d.results.Reset()
+	// A few entries show early whether the results would be too large.
+	for lo, hi := 0, min(128, v.Stored); lo < hi; lo, hi = hi, min(hi+vector.BatchSize, v.Stored) {
+		d.entries.RefStored(v)
+		d.entries.Slice(&d.entries, lo, hi)
+		d.root.start(nil, hi-lo)
+		results, err := d.value.get()
+		if err != nil {
+			return
+		}
+		if d.results.Append(results); d.results.Used()/hi*v.Stored > maxResultBytes {
+			return
+		}
 	}
+	d.result = vector.NewDictionaryID()
 }
 
 func (s *scope) valueByEntry(t *term, byRow compute) compute {

@@ -73,6 +73,9 @@ func (c *compiler) term(e *plan.Expr) *term {
 			t.Args[i] = t.operands[i].Expr
 		}
 	}
+	if c.pacer.Stopped(64) {
+		c.fail(c.pacer.Err)
+	}
 	t = c.intern(t)
 	c.byExpr[e], c.byExpr[t.Expr] = t, t
 	return t

@@ -7,6 +7,7 @@ import (
 	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/internal/work"
 )
 
 // index numbers keys, and keeps them in columns with a row for each group.
@@ -14,11 +15,12 @@ import (
 //	keys ─▶ direct array   when each key has few possible values: a range of integers, or a dictionary
 //	     └▶ hash slots     otherwise; a slot is the top half of a hash and a group's number
 type index struct {
-	memory  *memory.Account
-	groups  *vector.BatchBuilder
-	hasher  *keys.Hasher
-	matcher keys.Matcher
-	direct  direct
+	memory   *memory.Account
+	groups   *vector.BatchBuilder
+	hasher   *keys.Hasher
+	matcher  keys.Matcher
+	direct   direct
+	canceled func() error
 
 	hashed  bool // all of the last batch
 	slots   []uint64
@@ -68,11 +70,23 @@ func (t *index) reserve(groups int) {
 		return
 	}
 	old := t.slots
-	t.slots = memory.Grow[uint64](t.memory, nil, 1<<bits.Len(uint(max(3*groups, 15))))
-	for _, slot := range old {
-		if slot != 0 {
-			t.place(slot)
+	t.slots = memory.Make[uint64](t.memory, 1<<bits.Len(uint(max(3*groups, 15))))
+	var pacer work.Pacer
+	if len(old) > groups+1<<20 {
+		pacer.Canceled = t.canceled
+	}
+	for lo, hi := range pacer.Spans(0, len(t.slots)) {
+		clear(t.slots[lo:hi])
+	}
+	for lo, hi := range pacer.Spans(0, len(old)) {
+		for _, slot := range old[lo:hi] {
+			if slot != 0 {
+				t.place(slot)
+			}
 		}
+	}
+	if pacer.Err != nil { // The old slots still have room for the batch at hand.
+		t.slots, old = old, t.slots
 	}
 	memory.Free(t.memory, old)
 }

@@ -53,6 +53,9 @@ func (t *Table) HashOnly() {
 	t.decided, t.top.direct.disabled = true, true
 }
 
+// StopGrowing lets a huge table put off its growth once canceled returns an error. It comes after HashOnly.
+func (t *Table) StopGrowing(canceled func() error) { t.top.canceled = canceled }
+
 func (t *Table) eachIndex(visit func(*index)) {
 	visit(t.top)
 	for i := range t.parts {

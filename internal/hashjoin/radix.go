@@ -152,7 +152,7 @@ func (j *Joiner) joinRange(l *lane, span spill.Range) error {
 	}
 	if unsorted := eachBuildBatch; inParts && j.spec.AsOf != nil {
 		eachBuildBatch = func(visit func(*vector.Batch) error) error {
-			return sorting.Sorted(j.rt, j.spec.Build.Types, nearestFirst(j.spec.AsOf), unsorted, visit)
+			return sorting.Sorted(j.rt, j.spec.Build.Types, nearestFirst(j.spec.AsOf), unsorted, nil, visit)
 		}
 	}
 	err := eachBuildBatch(func(b *vector.Batch) error {

@@ -9,8 +9,12 @@ import (
 	"github.com/braid/braid/internal/work"
 )
 
-// Sorted visits, in order, the rows that produce adds. It works on the caller's goroutine, and keeps ties as they came.
-func Sorted(rt work.Runtime, types []vector.Type, keys []Key, produce func(add func(*vector.Batch) error) error, visit func(*vector.Batch) error) error {
+// Rows gives batches to a function.
+type Rows = func(visit func(*vector.Batch) error) error
+
+// Sorted visits some rows in order. It works on the caller's goroutine, and keeps ties as they came.
+// Unless skip is nil, it may be offered the next so many rows, which are not sorted or visited if it agrees.
+func Sorted(rt work.Runtime, types []vector.Type, keys []Key, produce Rows, skip func(rows int) bool, visit func(*vector.Batch) error) error {
 	rt.Parallel = rt.Serial().Parallel // the other workers still have their shares of memory
 	s := NewSorter(rt, types, keys, -1)
 	morsels, err := 0, produce(func(b *vector.Batch) error { return s.Add(0, b) })
@@ -18,7 +22,12 @@ func Sorted(rt work.Runtime, types []vector.Type, keys []Key, produce func(add f
 		morsels, err = s.Finish()
 	}
 	if err == nil {
-		err = s.rt.Parallel(morsels, func(_, morsel int) error { return s.Emit(0, morsel, visit) })
+		err = s.rt.Parallel(morsels, func(_, morsel int) error {
+			if skip != nil && s.merger == nil && skip(s.before[morsel+1]-s.before[morsel]) {
+				return nil
+			}
+			return s.Emit(0, morsel, visit)
+		})
 	}
 	if closeErr := s.Close(); closeErr != nil {
 		return errors.Join(err, closeErr)
@@ -52,7 +61,7 @@ func (p *Permuter) Order(rt work.Runtime, b *vector.Batch) ([]uint32, error) {
 			}
 		}
 		return err
-	}, func(sorted *vector.Batch) error {
+	}, nil, func(sorted *vector.Batch) error {
 		start := len(p.rows)
 		p.rows = p.rows[:start+sorted.Len]
 		sorted.Columns[0].CopyTo(vector.AsBytes(p.rows[start:]), vector.LayoutInt32)

@@ -165,3 +165,35 @@ func TestMergeKeepsTiesInInputOrder(t *testing.T) {
 		s.check(t, math.MaxInt, func(emit func(*vector.Batch) error) error { return Merge(s.types, s.keys, 64, inputs, emit) })
 	}
 }
+
+func TestVeryManyRunsFitASmallLimit(t *testing.T) {
+	const rows, limit = 1 << 21, 2 << 20
+	rt := work.Runtime{
+		Memory: memory.NewPool(limit).NewAccount("sort"), Spill: spill.NewDir(t.TempDir(), 0),
+		BatchSize: 512, Canceled: func() error { return nil },
+	}.Serial()
+	defer rt.Memory.Close()
+	defer rt.Spill.Close()
+	var next int64
+	err := Sorted(rt, []vector.Type{vector.BigInt}, []Key{{}}, func(add func(*vector.Batch) error) (err error) {
+		b := vector.NewBatch(1)
+		for lo := 0; lo < rows && err == nil; lo += b.Len {
+			b.Len = rt.BatchSize
+			for i := range vector.Make[int64](b.Columns[0], vector.BigInt, b.Len) {
+				vector.Values[int64](b.Columns[0])[i] = int64(lo+i) * 7919 % rows << 32
+			}
+			err = add(b)
+		}
+		return err
+	}, nil, func(b *vector.Batch) error {
+		for _, x := range vector.Flat[int64](b.Columns[0]) {
+			if next++; x>>32 != next-1 {
+				return fmt.Errorf("row %d is %d", next-1, x>>32)
+			}
+		}
+		return nil
+	})
+	if passes := rt.Spill.Written() / (8 * rows); err != nil || next != rows || rt.Memory.Peak() > limit*5/4 || passes < 2 {
+		t.Errorf("%d rows in %d passes, with a peak of %d bytes and the error %v", next, passes, rt.Memory.Peak(), err)
+	}
+}

@@ -14,8 +14,9 @@ import (
 //
 // Each part is padded to 8 bytes. The values of a string column are its lengths, then its bytes.
 type encoder struct {
-	data []byte
-	view vector.Vector
+	data   []byte
+	view   vector.Vector
+	nested *vector.Builder
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
@@ -32,7 +33,7 @@ func (e *encoder) encode(b *vector.Batch) []byte {
 	e.data = e.data[:0]
 	for _, column := range b.Columns {
 		if column.Type.IsNested() {
-			column = column.Clone() // leaves out the elements of other rows
+			column = e.compact(column)
 		}
 		e.view.Ref(column)
 		e.view.Densify()
@@ -40,6 +41,16 @@ func (e *encoder) encode(b *vector.Batch) []byte {
 	}
 	e.view.Alloc(vector.Null, vector.LayoutInt8, 0)
 	return e.data
+}
+
+// compact returns a copy without the elements of other rows, until the next call.
+func (e *encoder) compact(column *vector.Vector) *vector.Vector {
+	if e.nested == nil || !e.nested.Vector().Type.Equal(column.Type) {
+		e.nested = vector.NewBuilder(column.Type, nil)
+	}
+	e.nested.Reset()
+	e.nested.Append(column)
+	return e.nested.Vector()
 }
 
 func (e *encoder) column(v *vector.Vector) {

@@ -40,3 +40,19 @@ func TestAFewWideRowsSpill(t *testing.T) {
 		t.Error("the rows are all still staged in memory")
 	}
 }
+
+func TestSiblingsShareOneFile(t *testing.T) {
+	p, b := spilling(t, "a row")
+	buffers := []*Buffer{NewBuffer(p.types, p.policy)}
+	for i := range 100 {
+		buffers = append(buffers, buffers[0].Sibling())
+		if err := errors.Join(buffers[i].Append(b), buffers[i].Seal()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	buffers[0].Release()
+	got, err := buffers[99].Chunk(0, new(Reader))
+	if err != nil || got.Columns[0].Value(0).Text != "a row" || len(p.policy.Dir.files) != 1 {
+		t.Errorf("got the error %v, with %d files", err, len(p.policy.Dir.files))
+	}
+}

@@ -139,6 +139,7 @@ func TestOneKeyLargerThanMemory(t *testing.T) {
 			max(s) OVER (ORDER BY v RANGE BETWEEN 5 PRECEDING AND 75000 FOLLOWING) AS ahead, median(s) OVER () AS middle,
 			count(s) OVER (ORDER BY v ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS rest FROM ` + rows + ")": "100000",
 		"SELECT count(*) FILTER (left(s, 6)::BIGINT = i * 100 - 1) FROM range(1000) p(i) ASOF JOIN " + rows + " ON i * 100 > v": "999",
+		"SELECT count(*) FROM (SELECT DISTINCT i || repeat('x', 2000) FROM range(30000) r(i))":                                  "30000",
 		"SELECT left(s, 6) FROM " + rows + " ORDER BY s LIMIT 1 OFFSET 070000":                                                  "070000",
 		"WITH RECURSIVE r(n, s) AS (SELECT v, s FROM " + rows + " UNION SELECT n // 2 * 2, s FROM r) SELECT count(*) FROM r":    "150000",
 	} {

@@ -188,17 +188,34 @@ func (b *Builder) appendValid(start int) {
 }
 
 func (b *Builder) appendElements(spans []Span) {
+	// Long lists that lie side by side are copied as one range. Short ones are gathered.
+	const longRange = 64
+	child, from := b.children[0], b.view.Children[0]
+	var lo, hi uint32
 	b.elements = b.elements[:0]
+	flush := func() {
+		if hi-lo >= longRange {
+			child.AppendRows(from, b.elements)
+			child.AppendRange(from, int(lo), int(hi))
+			b.elements, lo = b.elements[:0], hi
+		}
+		for ; lo < hi; lo++ {
+			b.elements = append(b.elements, lo)
+		}
+	}
+	next := uint32(child.Len())
 	for i, span := range spans {
 		if b.view.Valid != nil && !b.view.Valid.Has(i) {
 			span.Len = 0
 		}
-		spans[i] = Span{uint32(b.children[0].Len() + len(b.elements)), span.Len}
-		for e := range span.Len {
-			b.elements = append(b.elements, span.Offset+e)
+		if span.Len > 0 && span.Offset != hi {
+			flush()
+			lo, hi = span.Offset, span.Offset
 		}
+		spans[i], next, hi = Span{next, span.Len}, next+span.Len, hi+span.Len
 	}
-	b.children[0].AppendRows(b.view.Children[0], b.elements)
+	flush()
+	child.AppendRows(from, b.elements)
 }
 
 // Clone returns a flat copy of v on Go's heap.

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -129,6 +131,36 @@ func TestOnePartitionLargerThanMemory(t *testing.T) {
 		})
 		if !streamed || seen != n {
 			t.Errorf("%d rows, streamed: %v", seen, streamed)
+		}
+	}
+}
+
+// TestPreparingStopsAtAnyPoint cancels each pass over a table in turn.
+func TestPreparingStopsAtAnyPoint(t *testing.T) {
+	value, rows := column(0), &vector.Batch{Len: 140_000, Columns: []*vector.Vector{{}}}
+	for i := range vector.Make[int64](rows.Columns[0], vector.BigInt, rows.Len) {
+		vector.Values[int64](rows.Columns[0])[i] = int64(i % 1000)
+	}
+	rows.Columns[0].SetNull(5)
+	frame := frameUpTo(plan.FrameRows, plan.CurrentRow)
+	distinct := callOf(t, "count", frame, value)
+	distinct.Distinct = true
+	for _, call := range []plan.WindowCall{callOf(t, "quantile_disc", frame, value, plan.Constant(vector.DoubleValue(0.5))), callOf(t, "max", frame, value), callOf(t, "sum", frame, value), distinct} {
+		for allowed, stopped := 0, true; stopped; allowed += 1 + allowed/8 {
+			rt, asked := runtimeOf(t, 1<<30, 2048), 0
+			rt.Canceled = func() error {
+				if asked++; asked > allowed {
+					return context.Canceled
+				}
+				return nil
+			}
+			w, err := New(rt, []vector.Type{vector.BigInt}, nil, nil, []plan.WindowCall{call})
+			must(t, err)
+			_, err = w.newTable(rows, rt.Memory, inTurn)
+			if stopped = asked > allowed; stopped != errors.Is(err, context.Canceled) || !stopped && asked < 4 {
+				t.Fatalf("%s asked %d times, of which %d went on, and gave %v", call.Name, asked, allowed, err)
+			}
+			rt.Memory.Close()
 		}
 	}
 }

@@ -81,7 +81,7 @@ func (o *optimizer) improve() {
 // normalize applies the rules that look at one node, whose inputs they have seen already.
 func (o *optimizer) normalize(node logical.Node) logical.Node {
 	if o.enabled {
-		simplifyNode(node)
+		o.simplifyNode(node)
 	}
 	switch n := node.(type) {
 	case *logical.Join:

@@ -10,13 +10,19 @@ import (
 	"github.com/braid/braid/plan"
 )
 
-func simplifyNode(node logical.Node) {
+func (o *optimizer) simplifyNode(node logical.Node) {
+	unlessStopped := func(e *plan.Expr) *plan.Expr {
+		if len(e.Args) == 0 || !o.stopped() {
+			return simplifyTop(e)
+		}
+		return e
+	}
 	join, _ := node.(*logical.Join)
 	for _, place := range node.Exprs() {
 		if join != nil && place == &join.AsOf {
 			continue // its shape says which side is which
 		}
-		*place = simplify(*place)
+		*place = (*place).Rewrite(unlessStopped)
 	}
 }
 
