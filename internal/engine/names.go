@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -137,8 +138,14 @@ func (x *execution) Relation(parts []string, version *binder.Version) (binder.Re
 		return binder.Relation{}, x.notFound("table", n)
 	}
 	table, err := x.openFiles(format, []string{file}, nil)
+	if fault, ok := errors.AsType[*sqlerr.Error](err); ok && slices.Contains(settledByOptions, fault.Code) {
+		err = sqlerr.New(fault.Code, "%w; options follow the path in read_%s('%s', ...)", err, format, strings.ReplaceAll(file, "'", "''"))
+	}
 	return binder.Relation{Table: table}, err
 }
+
+// settledByOptions are the errors of opening files that name an option, for which a bare path has no place.
+var settledByOptions = []sqlerr.Code{sqlerr.InvalidText, sqlerr.InvalidDatetime, sqlerr.TypeMismatch}
 
 func relationOf(t *catalog.Table) binder.Relation {
 	if t.Provided != nil {

@@ -98,12 +98,32 @@ func TestDressedNumbers(t *testing.T) {
 		{"a;b\n1;1.000,5-\n2;3\n", "a BIGINT|b DOUBLE\n1|-1000.5\n2|3.0"},
 		{"a,b\n1,7\n2,(3)\n", `error: x, line 3: (3) in column "b" could be a negative number or text; set types`},
 		{"a,b\n(1),０１\n(2),2\n", "a VARCHAR|b VARCHAR\n(1)|０１\n(2)|2"},
+		{"a;b\n1;(1,2)\n2;(3,4)\n", `error: x, line 2: (1,2) in column "b" could be a negative number or text; set types`},
+		{"a,b\n1,(0.01)\n2,(0.02)\n", `error: x, line 2: (0.01) in column "b" could be a negative number or text; set types`},
+		{"a,b\nL 12,V 1.2\nL 13,V 1.10\n", "a VARCHAR|b VARCHAR\nL 12|V 1.2\nL 13|V 1.10"},
+		{"a,b\nEUR 12,($2)\nEUR 13,($3)\n", "a BIGINT|b BIGINT\n12|-2\n13|-3", "drop_units", "true"},
 		{"a,b\n1,(3.75)\n2,late\n", "a BIGINT|b VARCHAR\n1|(3.75)\n2|late"},
 		{units, `error: x, line 2: $1.50 in column "b" is a number with the unit $, as are all its values; set drop_units`},
 		{units, "a BIGINT|b DOUBLE\n1|1.5\n2|-2.0\n3|-0.25\n4|NULL\n5|1000.0", "drop_units", "true"},
 		{"a,b\n1,5%\n", "a BIGINT|b VARCHAR\n1|5%", "drop_units", "false"},
 		{"a;b\n12 kg;1,5\u00a0€\n3 kg;2 €\n", "a BIGINT|b DOUBLE\n12|1.5\n3|2.0", "drop_units", "true"},
 		{"a,b,c,d\n1 kg,5,3g,$1\n2 g,$6,4g,2\n", "a VARCHAR|b VARCHAR|c VARCHAR|d VARCHAR\n1 kg|5|3g|$1\n2 g|$6|4g|2", "drop_units", "true"},
+	} {
+		formattest.Expect(t, Open, c[0], c[1], c[2:]...)
+	}
+}
+
+func TestNumbersInTheFirstRow(t *testing.T) {
+	for _, c := range [][]string{
+		{"x,$5\ny,$6\n", "column0 VARCHAR|column1 BIGINT\nx|5\ny|6", "drop_units", "true"},
+		{"x,1 kg\ny,2 g\n", "column0 VARCHAR|column1 VARCHAR\nx|1 kg\ny|2 g"},
+		{"(1.5),x\n2.5,y\n", "column0 DOUBLE|column1 VARCHAR\n-1.5|x\n2.5|y"},
+		{"name,25%,(1)\nx,1,2\n", "name VARCHAR|25% BIGINT|(1) BIGINT\nx|1|2"},
+		{"Prices,\nitem,price\nx,$5\n", "item VARCHAR|price BIGINT\nx|5", "drop_units", "true"},
+		{"name,2020,2021\nx,1,2020\n", "name VARCHAR|2020 BIGINT|2021 BIGINT\nx|1|2020"},
+		{"2010,2000,1990\n1,2,3\n", "2010 BIGINT|2000 BIGINT|1990 BIGINT\n1|2|3"},
+		{"x,2020,2021\ny,1999,2004\n", "column0 VARCHAR|column1 BIGINT|column2 BIGINT\nx|2020|2021\ny|1999|2004"},
+		{"1900,2000\n300,400\n", "column0 BIGINT|column1 BIGINT\n1900|2000\n300|400"},
 	} {
 		formattest.Expect(t, Open, c[0], c[1], c[2:]...)
 	}

@@ -77,7 +77,10 @@ func (d *decoder) Column(column int, rows []uint32, out *vector.Vector) error {
 	if isInstant(field.Type) {
 		code, remedy = sqlerr.InvalidDatetime, "types, nullstr, dateformat or timestampformat"
 	}
-	return fileset.Faultf(d.offset+int64(d.start(r)), code, "%.80q in column %q is not a %s; set %s, or ignore_errors = true to leave such rows out",
+	if isTotalsLabel(d.typed(r, column)) {
+		remedy = "totals_row = true if it is the last row"
+	}
+	return fileset.Faultf(d.offset+int64(d.start(r)), code, "%.80q in column %q is not of type %s; set %s, or ignore_errors = true to leave such rows out",
 		d.typed(r, column), field.Name, field.Type, remedy)
 }
 

@@ -13,11 +13,13 @@ import (
 	"github.com/braid/braid/sqlerr"
 )
 
-// Signs are units wherever they stand, as currency signs are. Words are only after a space, since 5m or 3g may be a code.
+// Signs are units wherever they stand, as currency signs are. Words need a space, since 5m or 3g may be a code,
+// and only a currency may come first, since L 12 or V 1.2 is a label.
 var (
-	unitSigns = strings.Fields("% ‰ ° °C °F US$ R$ A$ C$ 円 元")
-	unitWords = strings.Fields(`USD EUR GBP JPY CHF CAD AUD CNY INR SEK NOK DKK PLN kr zł Kč mg g kg t lb lbs oz mm cm m km ft mi m² m³
-		ml l L ns µs ms s min h kB KB MB GB TB W kW kWh V Hz km/h mph pcs`)
+	unitSigns     = strings.Fields("% ‰ ° °C °F US$ R$ A$ C$ 円 元")
+	currencyWords = strings.Fields("USD EUR GBP JPY CHF CAD AUD CNY INR SEK NOK DKK PLN kr zł Kč")
+	unitWords     = append(strings.Fields(`mg g kg t lb lbs oz mm cm m km ft mi m² m³ ml l L ns µs ms s min h
+		kB KB MB GB TB W kW kWh V Hz km/h mph pcs`), currencyWords...)
 )
 
 // dress is what a person or a spreadsheet has put around a number.
@@ -48,8 +50,8 @@ func undress(dst, cell []byte) (_ []byte, d dress, ok bool) {
 	if lo > 0 && cell[lo-1] == '.' {
 		lo--
 	}
-	before, unitBefore := splitUnit(cell[:lo])
-	after, unitAfter := splitUnit(cell[hi:])
+	before, unitBefore := splitUnit(cell[:lo], currencyWords)
+	after, unitAfter := splitUnit(cell[hi:], unitWords)
 	if d.unit = unitBefore + unitAfter; unitBefore != "" && unitAfter != "" {
 		return dst, d, false
 	}
@@ -63,12 +65,12 @@ func undress(dst, cell []byte) (_ []byte, d dress, ok bool) {
 }
 
 // splitUnit takes a unit out of the text on one side of a number. The rest is all of the text if it has none.
-func splitUnit(text []byte) (rest, unit string) {
+func splitUnit(text []byte, words []string) (rest, unit string) {
 	name := bytes.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()+-\u2212", r) })
 	left, right, _ := bytes.Cut(text, name)
 	spaced := bytes.ContainsFunc(text, unicode.IsSpace)
 	first, size := utf8.DecodeRune(name)
-	if size == len(name) && unicode.Is(unicode.Sc, first) || slices.Contains(unitSigns, string(name)) || spaced && slices.Contains(unitWords, string(name)) {
+	if size == len(name) && unicode.Is(unicode.Sc, first) || slices.Contains(unitSigns, string(name)) || spaced && slices.Contains(words, string(name)) {
 		unit, text = string(name), append(bytes.Clone(bytes.TrimSpace(left)), bytes.TrimSpace(right)...)
 	}
 	return strings.ReplaceAll(string(text), "\u2212", "-"), unit
@@ -96,8 +98,8 @@ func (r *guesser) admit(g *guess, cell []byte, offset int64) {
 	switch {
 	case !d.negated:
 		g.traits |= hasUnsigned
-	case d.unit != "" || bytes.ContainsAny(r.bare, ".,"):
-		g.traits |= hasNegated | hasSureNegated
+	case bytes.ContainsAny(r.bare, ".,"):
+		g.traits |= hasNegated | hasNegatedMark
 	default:
 		g.traits |= hasNegated
 	}
@@ -105,6 +107,16 @@ func (r *guesser) admit(g *guess, cell []byte, offset int64) {
 		g.dressed = sighting{string(cell), offset}
 	}
 	r.observe(g, r.bare, offset)
+}
+
+// dressOf returns the dress of a cell that, taken alone, is a number.
+func (r *guesser) dressOf(cell string) (dress, bool) {
+	bare, d, ok := undress(nil, []byte(cell))
+	g := guess{possible: r.possible & asNumber}
+	if ok {
+		r.observe(&g, bare, 0)
+	}
+	return d, ok && g.possible != 0
 }
 
 // isNumbers decides whether a column whose cells all hold a number, perhaps dressed, is one of numbers or of text.
@@ -115,11 +127,12 @@ func (g guess) isNumbers(name string, o *readOptions) (bool, error) {
 			"set drop_units = true to read numbers, or false to read text", g.dressed.text, name, g.unit)
 	case g.unit != "":
 		return o.dropUnits, nil
-	case g.traits&(hasNegated|hasSureNegated) != hasNegated:
+	case g.traits&hasNegated == 0, g.traits&hasNegatedMark != 0 && g.traits&hasUnsigned != 0:
 		return true, nil
-	case g.traits&hasUnsigned == 0: // such as (1), (2), (3)
+	case g.traits&(hasUnsigned|hasNegatedMark) == 0: // such as (1), (2), (3)
 		return false, nil
 	}
+	// Whole numbers among others may be footnotes, and fractions with no others may be pairs or margins of error.
 	return false, fileset.Faultf(g.dressed.offset, sqlerr.InvalidText, "%s in column %q could be a negative number or text; set types = {'%s': 'BIGINT'}, 'DOUBLE' or 'VARCHAR'",
 		g.dressed.text, name, strings.ReplaceAll(name, "'", "''"))
 }

@@ -38,7 +38,7 @@ const (
 	hasZone
 	hasUnsigned    // a value with neither brackets nor a trailing minus
 	hasNegated     // one with either
-	hasSureNegated // and with a unit, a point or a comma, which a footnote (1) or a span 2020- would not have
+	hasNegatedMark // and with a point or a comma, which a footnote (1) or a span 2020- would not have
 )
 
 // guess is what the cells of a column have shown so far.

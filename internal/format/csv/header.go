@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/braid/braid/internal/format/fileset"
@@ -11,6 +12,66 @@ import (
 
 // missingWords stand for a missing value, so they do not make a row a header.
 var missingWords = []string{"na", "n/a", "#n/a", "null", "none", "nil", "missing", "unknown", "-", "--", "?", ".", `\n`}
+
+// hasValues reports whether the first line has a cell that is no name.
+func (s *sniffer) hasValues(lines []line) bool {
+	for column := range lines[0].cells {
+		if s.dressedAsData(lines, column) {
+			return true
+		}
+	}
+	return s.typedCells(lines[0]) > 0
+}
+
+func (s *sniffer) isNumber(cell string) bool {
+	_, ok := s.guesser.dressOf(cell)
+	return ok
+}
+
+// dressedAsData reports whether a column's first cell is a dressed number like those below: $5 above $6,
+// but not 25% above 1.5, nor a column's number (1).
+func (s *sniffer) dressedAsData(lines []line, column int) bool {
+	cell := lines[0].cells[column]
+	first, ok := s.guesser.dressOf(cell)
+	if !ok || first.negated && first.unit == "" && !strings.ContainsAny(cell, ".,") {
+		return false
+	}
+	return slices.ContainsFunc(lines[1:], func(l line) bool {
+		if column >= len(l.cells) {
+			return false
+		}
+		below, ok := s.guesser.dressOf(l.cells[column])
+		return ok && (below.unit == "") == (first.unit == "")
+	})
+}
+
+// namesYears reports whether the first line has a series of years, as that of a table with a column
+// for each year does, while no line below has only years there.
+func namesYears(lines []line) bool {
+	year := func(cell string) int {
+		if n, err := strconv.Atoi(cell); err == nil && n >= 1800 && n <= 2200 {
+			return n
+		}
+		return 0
+	}
+	cells := lines[0].cells
+	lo := slices.IndexFunc(cells, func(cell string) bool { return year(cell) > 0 })
+	hi := lo + 1
+	if lo < 0 || hi == len(cells) || len(lines) < 2 {
+		return false
+	}
+	step := year(cells[hi]) - year(cells[lo])
+	for hi < len(cells) && year(cells[hi]) == year(cells[hi-1])+step {
+		hi++
+	}
+	if span := max(step, -step); span != 1 && (span == 0 || span > 10 || hi-lo < 3) {
+		return false
+	}
+	isNumeric := func(cell string) bool { return cell != "" && isDigit(cell[0]) }
+	return !slices.ContainsFunc(slices.Concat(cells[:lo], cells[hi:]), isNumeric) && !slices.ContainsFunc(lines[1:], func(l line) bool {
+		return len(l.cells) >= hi && !slices.ContainsFunc(l.cells[lo:hi], func(cell string) bool { return year(cell) == 0 })
+	})
+}
 
 // continuesHeader reports whether the second line has names or units, where it would be read as data:
 // it has no typed value, and it alone has text in columns that are typed below.

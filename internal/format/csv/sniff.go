@@ -236,13 +236,13 @@ func (s *sniffer) namesTypes(lines []line) bool {
 }
 
 func (s *sniffer) namesType(lines []line, column int) (typed bool) {
-	if name := lines[0].cells[column]; name == "" || s.guesser.isTyped(name) || slices.Contains(s.o.Nulls, name) {
+	if name := lines[0].cells[column]; name == "" || s.guesser.isTyped(name) || slices.Contains(s.o.Nulls, name) || s.dressedAsData(lines, column) {
 		return false
 	}
 	for _, r := range lines[1:] {
 		switch {
 		case column >= len(r.cells) || r.cells[column] == "" || slices.Contains(s.o.Nulls, r.cells[column]):
-		case s.guesser.isTyped(r.cells[column]):
+		case s.guesser.isTyped(r.cells[column]) || s.isNumber(r.cells[column]):
 			typed = true
 		default:
 			return false
@@ -273,7 +273,7 @@ func (s *sniffer) titleLength(lines []line) int {
 func (s *sniffer) isHeader(lines []line) bool {
 	first := lines[0]
 	if s.o.columns == nil {
-		return s.typedCells(first) == 0 || s.namesTypes(lines)
+		return !s.hasValues(lines) || s.namesTypes(lines) || namesYears(lines)
 	}
 	named, misfit := true, false
 	for i, field := range s.o.columns[:min(len(s.o.columns), len(first.cells))] {
@@ -284,5 +284,5 @@ func (s *sniffer) isHeader(lines []line) bool {
 			misfit = misfit || err != nil
 		}
 	}
-	return named || misfit && s.typedCells(first) == 0
+	return named || misfit && !s.hasValues(lines)
 }

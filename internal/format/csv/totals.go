@@ -12,6 +12,8 @@ import (
 var totalsLabels = []string{"total", "totals", "grand total", "overall total", "sum total", "total général", "total general", "totale",
 	"totaal", "gesamt", "summe", "gesamtsumme", "gesamtergebnis", "итого", "合計", "合计", "总计", "総計"}
 
+func isTotalsLabel(cell []byte) bool { return isAnyOf(bytes.TrimRight(cell, ": "), totalsLabels...) }
+
 // heldRow is the last row with data that a worker has met. It stays out of the guesses until it is known not to be totals.
 type heldRow struct {
 	cells      [][]byte
@@ -63,7 +65,7 @@ func (w *inspector) passTotals(rowsAbove bool, o *readOptions) error {
 		return nil
 	}
 	filled := slices.DeleteFunc(slices.Clone(w.held.cells), func(cell []byte) bool { return len(cell) == 0 })
-	if len(filled) < 2 || !isAnyOf(bytes.TrimRight(filled[0], ": "), totalsLabels...) {
+	if len(filled) < 2 || !isTotalsLabel(filled[0]) {
 		return nil
 	}
 	for _, cell := range filled[1:] {
