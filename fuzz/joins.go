@@ -75,6 +75,7 @@ type residual struct {
 }
 
 var residuals = []residual{
+	{"l.v BETWEEN r.v - 1 AND r.v + 2", func(l, r int) bool { return r-1 <= l && l <= r+2 }},
 	{}, {}, {},
 	{"l.v < r.v", func(l, r int) bool { return l < r }},
 	{"l.v <> r.v", func(l, r int) bool { return l != r }},

@@ -29,7 +29,7 @@ func keptRanks(core plan.Windower, filter *plan.Expr, width int) (n int, distinc
 	isRank := func(call plan.WindowCall) bool {
 		return len(call.Order) == 0 && (call.Name == "row_number" || call.Name == "rank" || call.Name == "dense_rank")
 	}
-	if len(core.Order) == 0 || !hasWords(core.Order[0].Expr.Type.Layout()) || expr.Volatile(core.Order[0].Expr) ||
+	if len(core.Order) == 0 || !keys.HasCoarseWords(core.Order[0].Expr.Type.Layout()) || expr.Volatile(core.Order[0].Expr) ||
 		slices.ContainsFunc(core.Partition, expr.Volatile) || slices.ContainsFunc(core.Calls, func(call plan.WindowCall) bool { return !isRank(call) }) {
 		return 0, false
 	}
@@ -46,10 +46,6 @@ func keptRanks(core plan.Windower, filter *plan.Expr, width int) (n int, distinc
 		}
 	}
 	return 0, false
-}
-
-func hasWords(layout vector.Layout) bool {
-	return keys.HasOrderedWords(layout) || layout == vector.LayoutInt128
 }
 
 // contenders is one worker's best words of each partition.
@@ -112,8 +108,9 @@ func (c *contenders) pick(b *vector.Batch) ([]uint32, error) {
 	for i := known; i < len(c.leaders); i++ {
 		c.leaders[i] = math.MaxInt64
 	}
-	c.sel = c.sel[:0]
-	for row, word := range c.wordsOf(inputs.Columns[last]) {
+	c.sel, c.words = c.sel[:0], memory.Resize(c.words, b.Len)
+	keys.CoarseWords(c.words, inputs.Columns[last], c.order.Descending, c.order.NullsFirst)
+	for row, word := range c.words {
 		if at := int(ids[row]) * c.n; at >= len(c.leaders) || word <= c.leaders[at] {
 			if c.sel = append(c.sel, uint32(row)); at < len(c.leaders) {
 				c.enter(c.leaders[at:at+c.n], word)
@@ -134,33 +131,6 @@ func (c *contenders) resign() {
 	if memory.Free(c.memory, c.leaders); c.table != nil {
 		c.table.Release()
 	}
-}
-
-// wordsOf gives a row that comes earlier a word that is no greater.
-func (c *contenders) wordsOf(key *vector.Vector) []int64 {
-	c.words = memory.Resize(c.words, key.Len)
-	if key.Layout != vector.LayoutInt128 {
-		keys.OrderedWords(c.words, key, false)
-	} else {
-		for i, x := range vector.Flat[vector.Int128](key) {
-			if c.words[i] = x.Int64(); !x.IsInt64() {
-				c.words[i] = x.Hi>>63 ^ math.MaxInt64
-			}
-		}
-	}
-	for i := 0; c.order.Descending && i < len(c.words); i++ {
-		c.words[i] = ^c.words[i]
-	}
-	null := int64(math.MaxInt64)
-	if c.order.NullsFirst {
-		null = math.MinInt64
-	}
-	for i := 0; key.Valid != nil && i < len(c.words); i++ {
-		if key.IsNull(i) {
-			c.words[i] = null
-		}
-	}
-	return c.words
 }
 
 // enter puts a word in the place of a heap's worst.

@@ -30,6 +30,7 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 			return newResidual(p.rt.Canceled, core, len(spec.Probe.Types), len(spec.Build.Types))
 		}
 	}
+	spec.Inequalities = inequalitiesOf(core, len(spec.Probe.Types))
 	rt := p.rt
 	rt.Canceled = func() error { return cmp.Or(p.poll(), out.abandoned()) }
 	joiner := hashjoin.NewJoiner(spec, rt)
@@ -42,6 +43,9 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 		return err
 	}
 	p.note = string(joiner.Strategy()) + " strategy"
+	if joiner.Banded() {
+		p.note += ", in sorted bands"
+	}
 	if core.Kind.NeedsMatch() {
 		if joiner.BuildRows() == 0 {
 			return nil

@@ -45,11 +45,15 @@ func widen(rt work.Runtime, column *vector.Vector) (*vector.Vector, error) {
 	})
 }
 
-// sortRuns orders each run, with the rows that have no value, and so never match, at its end.
-func (t *table) sortRuns() (err error) {
+func (t *table) buildAsOf() (err error) {
 	if t.asOf, err = widen(t.rt, t.rows.Columns[t.spec.AsOf.Right]); err != nil {
 		return err
 	}
+	return t.sortRuns(t.asOf, t.spec.AsOf.Op)
+}
+
+// sortRuns orders each run by a widened column, with the rows that have no value, and so never match, at its end.
+func (t *table) sortRuns(by *vector.Vector, op plan.Op) error {
 	pacer, used := work.Pacer{Canceled: t.rt.Canceled}, t.runsUsed.Load()
 	var tasks []uint32 // where each starts in runs, and the end
 	for at := uint32(0); at < used && !pacer.Stopped(1); at += t.runs[at] + 1 {
@@ -60,9 +64,9 @@ func (t *table) sortRuns() (err error) {
 	if tasks = append(tasks, used); pacer.Err != nil {
 		return pacer.Err
 	}
-	compare := comparer(t.spec.AsOf.Op, t.asOf, t.asOf, nil)
+	compare := comparer(op, by, by, nil)
 	nullsLast := func(i, j uint32) int {
-		switch iNull, jNull := t.asOf.IsNull(int(i)), t.asOf.IsNull(int(j)); {
+		switch iNull, jNull := by.IsNull(int(i)), by.IsNull(int(j)); {
 		case iNull && jNull:
 			return 0
 		case iNull:
@@ -78,17 +82,17 @@ func (t *table) sortRuns() (err error) {
 			if run := t.run(at); len(run) <= shortRun {
 				slices.SortFunc(run, nullsLast)
 			} else {
-				err = t.sortLongRun(run)
+				err = t.sortLongRun(run, by, op)
 			}
 		}
 		return err
 	})
 }
 
-func (t *table) sortLongRun(run []uint32) error {
+func (t *table) sortLongRun(run []uint32, by *vector.Vector, op plan.Op) error {
 	values := vector.NewBatch(1)
-	values.Select(&vector.Batch{Columns: []*vector.Vector{t.asOf}}, run)
-	permuter := sorting.NewPermuter(t.rt.Memory, []sorting.Key{{Order: sorting.Order{Descending: looksAhead(t.spec.AsOf.Op)}}})
+	values.Select(&vector.Batch{Columns: []*vector.Vector{by}}, run)
+	permuter := sorting.NewPermuter(t.rt.Memory, []sorting.Key{{Order: sorting.Order{Descending: looksAhead(op)}}})
 	defer permuter.Release()
 	order, err := permuter.Order(t.rt, values)
 	if err != nil {

@@ -102,6 +102,9 @@ func (j *Joiner) Build() error {
 	return err
 }
 
+// Banded reports whether inequalities narrow the candidates.
+func (j *Joiner) Banded() bool { return j.table != nil && j.table.bands != nil }
+
 // BuildRows is the number of rows that were added.
 func (j *Joiner) BuildRows() int { return j.buildRows }
 

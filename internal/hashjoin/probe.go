@@ -26,6 +26,7 @@ type prober struct {
 	coder    *coder
 	matcher  keys.Matcher
 	residual Residual
+	bander   bander
 	emit     func(*vector.Batch) error
 
 	in                   *vector.Batch
@@ -43,6 +44,10 @@ func (j *Joiner) newProber() (p *prober, err error) {
 	p = &prober{joiner: j, spec: &j.spec, out: vector.NewBatch(j.spec.outputWidth())}
 	if j.spec.NewResidual != nil {
 		p.residual, err = j.spec.NewResidual()
+	}
+	if n := len(j.spec.Inequalities); n > 0 && err == nil {
+		p.bander.words = make([][]int64, n)
+		p.bander.maker, err = newWordMaker(j.spec.Inequalities, true)
 	}
 	return p, err
 }
@@ -124,9 +129,12 @@ func (p *prober) pair(hits, refs []uint32, accept func(probeRows, buildRows []ui
 	// Without further conditions, the rows of a run are all marked at once.
 	markedTogether := !p.spec.EmitsPairs() && t.matched != nil && t.code.exact && p.residual == nil
 	p.prefetchRuns(refs)
+	banded := t.bands != nil && len(hits) > 0 && p.bander.load(p.in)
 	for i, row := range hits {
 		run := refs[i : i+1]
-		if refs[i]&runFlag != 0 {
+		if refs[i]&runFlag != 0 && banded {
+			run = p.bander.band(t, row, refs[i])
+		} else if refs[i]&runFlag != 0 {
 			run = t.run(refs[i])
 			if markedTogether && t.isMatched(run[0]) {
 				continue

@@ -41,8 +41,10 @@ type Spec struct {
 	NullAware bool
 	// NewResidual, unless nil, makes a worker's further condition on pairs.
 	NewResidual func() (Residual, error)
-	AsOf        *plan.AsOf
-	Strategy    Strategy
+	// Inequalities are one or two of the residual's terms, or none.
+	Inequalities []Inequality
+	AsOf         *plan.AsOf
+	Strategy     Strategy
 	// ProbeRows is a guess at the size of the probe side, or 0.
 	ProbeRows float64
 	Seed      uint64

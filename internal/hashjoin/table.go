@@ -33,6 +33,7 @@ type table struct {
 	runsOnce sync.Once
 	runsUsed atomic.Uint32
 	asOf     *vector.Vector
+	bands    *bands
 	// existence says that it only matters whether a key is there, so that duplicates are dropped.
 	existence bool
 	matched   vector.Bitmap
@@ -62,7 +63,9 @@ func buildTable(spec *Spec, rt work.Runtime, rows *vector.Batch) (*table, error)
 		t.hashed, err = buildHashed(t)
 	}
 	if err == nil && spec.AsOf != nil {
-		err = t.sortRuns()
+		err = t.buildAsOf()
+	} else if err == nil && len(spec.Inequalities) > 0 && t.hasLongRuns() {
+		err = t.buildBands()
 	}
 	return t, err
 }

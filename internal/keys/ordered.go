@@ -145,6 +145,42 @@ func orderedFloats[F float32 | float64](dst []int64, values []F, signedZero bool
 	}
 }
 
+// HasCoarseWords reports whether CoarseWords takes a layout.
+func HasCoarseWords(layout vector.Layout) bool {
+	return HasOrderedWords(layout) || layout == vector.LayoutInt128 || layout == vector.LayoutString
+}
+
+// CoarseWords writes each row of v as an int64 that is no greater than that of any row after it in an ORDER BY.
+func CoarseWords(dst []int64, v *vector.Vector, descending, nullsFirst bool) {
+	switch v.Layout {
+	case vector.LayoutInt128:
+		for i, x := range vector.Flat[vector.Int128](v) {
+			if dst[i] = x.Int64(); !x.IsInt64() {
+				dst[i] = x.Hi>>63 ^ math.MaxInt64
+			}
+		}
+	case vector.LayoutString:
+		values := vector.Flat[vector.Str](v)
+		for i := range values {
+			dst[i] = int64(values[i].Prefix() ^ 1<<63)
+		}
+	default:
+		OrderedWords(dst, v, false)
+	}
+	for i := 0; descending && i < len(dst); i++ {
+		dst[i] = ^dst[i]
+	}
+	null := int64(math.MaxInt64)
+	if nullsFirst {
+		null = math.MinInt64
+	}
+	for i := 0; v.Valid != nil && i < len(dst); i++ {
+		if v.IsNull(i) {
+			dst[i] = null
+		}
+	}
+}
+
 // OrderedBlobs fills out with a BLOB for each of the rows: the ascending AppendOrdered bytes of its columns.
 // It returns buffer, which it uses for one row at a time.
 func OrderedBlobs(out *vector.Vector, columns []*vector.Vector, rows int, buffer []byte) []byte {

@@ -1,0 +1,53 @@
+package colexec
+
+import (
+	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/hashjoin"
+	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/plan"
+)
+
+// inequalitiesOf picks a join's first inequality between its sides, and the first that points the other way.
+func inequalitiesOf(core plan.HashJoiner, probeWidth int) (picked []hashjoin.Inequality) {
+	const fewProbes = 8 // are compared with every row sooner than those are sorted
+	if core.On == nil || core.AsOf != nil || core.LeftRows > 0 && core.LeftRows < fewProbes {
+		return nil
+	}
+	for _, term := range core.On.Conjuncts() {
+		if found, ok := asInequality(term, probeWidth); ok && (len(picked) == 0 || len(picked) == 1 && picked[0].Descending != found.Descending) {
+			picked = append(picked, found)
+		}
+	}
+	return picked
+}
+
+func asInequality(term *plan.Expr, probeWidth int) (hashjoin.Inequality, bool) {
+	if term.Op < plan.OpLess || term.Op > plan.OpGreaterEqual || expr.Volatile(term) {
+		return hashjoin.Inequality{}, false
+	}
+	reads := func(e *plan.Expr) (probe, build bool) {
+		e.Walk(func(part *plan.Expr) bool {
+			if part.Op == plan.OpColumn {
+				probe, build = probe || part.Column < probeWidth, build || part.Column >= probeWidth
+			}
+			return true
+		})
+		return probe, build
+	}
+	found := hashjoin.Inequality{Build: term.Args[0], Probe: term.Args[1], Descending: term.Op >= plan.OpGreater}
+	if probe, _ := reads(found.Build); probe {
+		found = hashjoin.Inequality{Build: found.Probe, Probe: found.Build, Descending: !found.Descending}
+	}
+	strayProbe, build := reads(found.Build)
+	probe, strayBuild := reads(found.Probe)
+	if strayProbe || strayBuild || !build || !probe || !found.Build.Type.Equal(found.Probe.Type) || !keys.HasCoarseWords(found.Build.Type.Layout()) {
+		return hashjoin.Inequality{}, false
+	}
+	found.Build = found.Build.Rewrite(func(part *plan.Expr) *plan.Expr {
+		if part.Op == plan.OpColumn {
+			return plan.Column(part.Column-probeWidth, part.Type)
+		}
+		return part
+	})
+	return found, true
+}
