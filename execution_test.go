@@ -38,3 +38,15 @@ func TestSeveralDistinctCountsSpill(t *testing.T) {
 	defer func() { must(t, db.Close()) }()
 	expect(t, db, "2000000 1000000 2000000", "SELECT count(DISTINCT i), count(DISTINCT i // 2), count(*) FROM range(2000000) t(i)")
 }
+
+func TestATopNSkipsTheMorselsPastItsCutoff(t *testing.T) {
+	db, err := braid.Open(braid.Options{Threads: 1})
+	must(t, err)
+	defer func() { must(t, db.Close()) }()
+	must(t, db.Exec(t.Context(), "CREATE TABLE log AS SELECT i AS id, nullif(i // 2, 70000) AS time, i % 7 AS kind FROM range(400000) t(i)"))
+	expect(t, db, "399994 399987", "SELECT id FROM log WHERE kind = 0 ORDER BY time DESC LIMIT 2")
+	expect(t, db, "140001 140000 399999", "SELECT id FROM log ORDER BY time DESC NULLS FIRST, id DESC LIMIT 3")
+	// Only the first morsel that is read gets as far as the CASE.
+	expect(t, db, "0", "SELECT id FROM (SELECT id, CASE WHEN id < 200000 THEN 0 ELSE error('read') END AS late FROM log) ORDER BY id, late LIMIT 1")
+	expect(t, db, "399999", "SELECT id FROM (SELECT id, CASE WHEN id > 200000 THEN 0 ELSE error('read') END AS early FROM log) ORDER BY id DESC, early LIMIT 1")
+}

@@ -53,7 +53,7 @@ func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilt
 		}
 		in = p.inOrder(p.Inputs[0].Types, l.add)
 	}
-	if err := p.inputs[0].run(p.coalesced(in, p.Inputs[0].Types), translate(filters, plan.Sources(core.Groups))); err != nil {
+	if err := p.inputs[0].run(p.coalesced(in, p.Inputs[0].Types), translate(ofJoins(filters), plan.Sources(core.Groups))); err != nil {
 		return err
 	}
 

@@ -36,7 +36,7 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 	joiner := hashjoin.NewJoiner(spec, rt)
 	probeFilters, buildFilters := splitFilters(core, filters)
 
-	if err := p.inputs[1].run(sinkPipe(p.rt.Workers, joiner.Add), buildFilters); err != nil {
+	if err := p.inputs[1].run(sinkPipe(p.rt.Workers, joiner.Add), ofJoins(buildFilters)); err != nil {
 		return err
 	}
 	if err := joiner.Build(); err != nil {
@@ -52,7 +52,7 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 		}
 		for key, column := range core.LeftKeys {
 			const mostKeys = 1 << 10
-			probeFilters = append(probeFilters, keyFilter{p.Stage*mostKeys + key%mostKeys, column, lazyFilter(joiner, key)})
+			probeFilters = append(probeFilters, keyFilter{id: p.Stage*mostKeys + key%mostKeys, column: column, get: lazyFilter(joiner, key)})
 		}
 	}
 

@@ -101,7 +101,7 @@ func (box *outbox) filters() []keyFilter {
 		}
 		if len(parts) == len(box.demands) {
 			union := sync.OnceValue(func() *joinfilter.Filter { return joinfilter.Union(parts) })
-			merged = append(merged, keyFilter{first.ID, first.Column, func(float64) (*joinfilter.Filter, error) { return union(), nil }})
+			merged = append(merged, keyFilter{id: first.ID, column: first.Column, get: func(float64) (*joinfilter.Filter, error) { return union(), nil }})
 		}
 	}
 	return merged

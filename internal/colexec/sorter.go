@@ -1,6 +1,7 @@
 package colexec
 
 import (
+	"github.com/braid/braid/internal/joinfilter"
 	"github.com/braid/braid/internal/sorting"
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/internal/window"
@@ -34,10 +35,14 @@ func sortKeys(ordering []plan.ColumnOrder) []sorting.Key {
 }
 
 func (p *processor) sort(core plan.Sorter, out *pipe, filters []keyFilter) error {
-	if core.Limit >= 0 {
+	if filters = ofJoins(filters); core.Limit >= 0 {
 		filters = nil
 	}
 	sorter := sorting.NewSorter(p.rt, p.CoreTypes, sortKeys(core.Ordering), core.Limit)
+	if cutoff := sorter.Cutoff(); cutoff != nil {
+		get := func(float64) (*joinfilter.Filter, error) { return cutoff.Filter(), nil }
+		filters = []keyFilter{{column: core.Ordering[0].Column, get: get, cutoff: cutoff}}
+	}
 	if core.Budget > 0 {
 		sorter.SpillPast(core.Budget)
 	}
@@ -60,5 +65,5 @@ func (p *processor) window(core plan.Windower, out *pipe, filters []keyFilter) e
 			from[c] = c
 		}
 	}
-	return p.collect(p.contending(core, sinkPipe(p.rt.Workers, w.Add)), w, out, translate(filters, from))
+	return p.collect(p.contending(core, sinkPipe(p.rt.Workers, w.Add)), w, out, translate(ofJoins(filters), from))
 }

@@ -41,7 +41,7 @@ func (s *synchronizer) discard() {
 }
 
 func (s *synchronizer) run(out *pipe, filters []keyFilter) error {
-	joinFilters, err := resolve(filters, s.rows)
+	joinFilters, err := resolve(ofJoins(filters), s.rows)
 	if err != nil {
 		return err
 	}

@@ -46,8 +46,11 @@ func (p *processor) scan(source Source, condition *plan.Expr, rows float64, out 
 	if err != nil {
 		return err
 	}
-	scanners := make([]*scanner, p.rt.Workers)
+	scanners, order := make([]*scanner, p.rt.Workers), bestFirst(source, filters, p.rt.Workers)
 	return p.drive(out, source.Morsels(), func(worker, morsel int, push func(*vector.Batch) error) (err error) {
+		if order != nil {
+			morsel = order[morsel]
+		}
 		stats := func(column int) plan.ColumnStats { return source.Stats(morsel, column) }
 		if condition != nil && !expr.MayHold(condition, stats) ||
 			slices.ContainsFunc(joinFilters, func(f joinfilter.OnColumn) bool { return !f.Filter.MayPass(stats(f.Column)) }) {

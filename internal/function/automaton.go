@@ -3,6 +3,7 @@ package function
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -10,13 +11,15 @@ import (
 )
 
 // automaton is a regular expression with a deterministic automaton in front, which Go's package lacks. It tells at one
-// table lookup a byte whether a text matches, and spares the package the text before a match. States come as they are met.
+// table lookup a byte whether a text matches, and from where on its groups must be looked for. States come as they are met.
 type automaton struct {
 	*regexp.Regexp
 	uses        int
 	program     *syntax.Prog
 	prefix      []byte
 	looksBehind bool
+	capturer    *capturer
+	found       []int
 
 	states []threads
 	known  map[string]stateID
@@ -188,22 +191,18 @@ func (a *automaton) matches(s []byte) bool {
 	return outcome == accepted || outcome == gaveUp && a.Match(s)
 }
 
-// find is Regexp.FindAllSubmatchIndex.
-func (a *automaton) find(s []byte, limit int) [][]int {
+// find returns the matches that Regexp.FindAllSubmatchIndex does. They live until the next call.
+func (a *automaton) find(s []byte, limit int) iter.Seq[[]int] {
 	outcome, from := a.search(s)
-	if outcome == rejected {
-		return nil
-	}
-	if outcome == gaveUp || a.looksBehind {
-		from = 0
-	}
-	matches := a.FindAllSubmatchIndex(s[from:], limit)
-	for _, match := range matches {
-		for i, at := range match {
-			if at >= 0 {
-				match[i] += from
-			}
+	done := outcome == rejected
+	if a.found = a.found[:0]; outcome == accepted {
+		if a.capturer == nil {
+			a.capturer = newCapturer(a.program, a.NumSubexp())
 		}
+		a.found, done = a.capturer.appendMatches(a.found, s, from, limit)
 	}
-	return matches
+	if !done {
+		a.found = slices.Concat(a.FindAllSubmatchIndex(s, limit)...)
+	}
+	return slices.Chunk(a.found, 2*a.NumSubexp()+2)
 }

@@ -20,7 +20,7 @@ func TestAutomatonAgreesWithRegexp(t *testing.T) {
 	patterns := []string{`[ab]*a[ab]{12}$`} // has too many states
 	for len(patterns) < 1500 {
 		patterns = append(patterns, draw(2, "(?i)", "(?s)", "(?m)")+
-			draw(7, "a", "b", "ab", "é", "É", ".", "[^a]", `\w`, `\pL`, " ", "*", "+", "?", "*?", "{2}", "|", "(a|b)", "(b*)", "^", "$", `\b`, `\B`, `\A`, `\z`, `\n`))
+			draw(7, "a", "b", "ab", "é", "É", ".", "[^a]", `\w`, `\pL`, " ", "*", "+", "?", "*?", "{2}", "|", "(a|b)", "(b*)", "(a+)", "(a*?)", "^", "$", `\b`, `\B`, `\A`, `\z`, `\n`))
 	}
 	for i, pattern := range patterns {
 		re, err := regexp.Compile(pattern)
@@ -30,10 +30,13 @@ func TestAutomatonAgreesWithRegexp(t *testing.T) {
 		a := &automaton{Regexp: re, uses: warmUses - 1}
 		for range 40 {
 			s := []byte(draw(9, "a", "b", "A", "ab", "é", "É", " ", "\n", "\x00", "\x7f", "語"))
+			if random.IntN(2) == 0 {
+				s = []byte(draw(12, "a", "b", "A", "ab", " ", "\n"))
+			}
 			if i == 0 {
 				s = []byte(draw(900, "a", "b"))
 			}
-			if got, want := a.find(s, -1), re.FindAllSubmatchIndex(s, -1); a.matches(s) != (want != nil) || !slices.EqualFunc(got, want, slices.Equal) {
+			if got, want := slices.Collect(a.find(s, -1)), re.FindAllSubmatchIndex(s, -1); a.matches(s) != (want != nil) || !slices.EqualFunc(got, want, slices.Equal) {
 				t.Fatalf("%q in %q: matches = %v at %v, want %v", pattern, s, a.matches(s), got, want)
 			}
 		}

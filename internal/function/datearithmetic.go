@@ -39,7 +39,8 @@ func addDateArithmetic(l *library) {
 func moving(sign int64) []overload {
 	byInterval := func(t, result vector.Type) overload {
 		kind := t.Kind
-		return rows2(t, interval, result, func(c *state, x int64, p vector.Period) int64 { return c.moved(kind, x, p, sign) })
+		return rows2(t, interval, result, func(c *state, x int64, p vector.Period) int64 { return c.moved(kind, x, p, sign) }).
+			unless(func(c *state) bool { return kind != vector.KindDate && movedByLength(c, sign) })
 	}
 	return []overload{
 		rows2(date, integer, date, func(c *state, day, n int32) int32 {
@@ -70,6 +71,20 @@ func movedByConstant(c *state, sign int64) bool {
 	}
 	asm.MulAdd(results[int32](c), column[int32](c, 0), 1, int32(n))
 	c.out.Bounds = vector.Bounds{Min: b.Min + n, Max: b.Max + n, Known: true}
+	return true
+}
+
+// movedByLength does a batch of timestamps and a constant interval without months.
+func movedByLength(c *state, sign int64) bool {
+	by := c.constant(1)
+	if by == nil || by.Period().Months != 0 || !isOrdinaryStamp(c.args[0]) {
+		return false
+	}
+	length, fits := mulAdd(int64(by.Period().Days), microsPerDay, by.Period().Micros)
+	if !fits || length <= -1<<61 || length >= 1<<61 {
+		return false
+	}
+	asm.MulAdd(results[int64](c), column[int64](c, 0), 1, sign*length)
 	return true
 }
 

@@ -33,9 +33,9 @@ func yearsPart(functions, aliases, summary string, years int64, of func(moment) 
 func clockPart(function, aliases, summary string, unit, within int64) part {
 	count := func(micros int64) int64 {
 		if within != 0 {
-			micros %= within
+			micros -= within * inUnits(micros, within)
 		}
-		return micros / unit
+		return inUnits(micros, unit)
 	}
 	return part{functions: function, aliases: aliases, summary: summary, ofTime: true, micros: unit,
 		of: func(m moment) int64 { return count(m.micros) }, ofPeriod: func(p vector.Period) int64 { return count(p.Micros) }}
@@ -168,11 +168,11 @@ func periodEpoch(p vector.Period) float64 {
 	return days*86400 + float64(p.Micros)/1e6
 }
 
-func sinceEpoch(inUnits func(c *state, micros int64) int64) []overload {
+func sinceEpoch(convert func(c *state, micros int64) int64) []overload {
 	of := func(t vector.Type) overload {
-		return ofMoment(t, bigint, func(c *state, m moment) int64 { return inUnits(c, c.stampOf(m)) })
+		return ofMoment(t, bigint, func(c *state, m moment) int64 { return convert(c, c.stampOf(m)) })
 	}
-	return eachMoment(of, of(clock), rows1(interval, bigint, func(c *state, p vector.Period) int64 { return inUnits(c, c.lengthOf(p)) }))
+	return eachMoment(of, of(clock), rows1(interval, bigint, func(c *state, p vector.Period) int64 { return convert(c, c.lengthOf(p)) }))
 }
 
 // lengthOf is an interval in microseconds, with months of 30 days.

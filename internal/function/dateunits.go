@@ -41,7 +41,25 @@ func truncating(t, result vector.Type) overload {
 			return int64(signOf(x)) * infiniteStamp
 		}
 		return c.stampOf(unit.truncate(m))
-	})
+	}).unless(func(c *state) bool { return kind != vector.KindDate && truncatedToClock(c) })
+}
+
+// truncatedToClock does a batch of timestamps whose unit is constant and at most a day.
+func truncatedToClock(c *state) bool {
+	name := c.constant(0)
+	if name == nil || !isOrdinaryStamp(c.args[1]) {
+		return false
+	}
+	unit := prepared(c, []byte(name.Text), unitNamed)
+	if unit == nil || unit.months > 0 || unit.micros > microsPerDay {
+		return unit == nil
+	}
+	out, size := results[int64](c), unit.micros
+	for i, x := range column[int64](c, 1) {
+		whole := inUnits(x, size) * size
+		out[i] = whole - size&((x-whole)>>63)
+	}
+	return true
 }
 
 func (p *part) truncate(m moment) moment {
@@ -55,7 +73,7 @@ func (p *part) truncate(m moment) moment {
 	case p.micros > microsPerDay:
 		return moment{days: m.days - m.isoWeekday() + 1}
 	}
-	return moment{m.days, m.micros - m.micros%p.micros}
+	return moment{m.days, inUnits(m.micros, p.micros) * p.micros}
 }
 
 func truncatePeriod(c *state, name []byte, p vector.Period) vector.Period {

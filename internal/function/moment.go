@@ -28,6 +28,21 @@ func floorDiv(a, b int64) int64 { return a/b + (a%b)>>63 }
 
 func floorMod(a, b int64) int64 { return a - b*floorDiv(a, b) }
 
+// inUnits divides. A division by a constant is a multiplication, which takes a tenth of the time.
+func inUnits(micros, unit int64) int64 {
+	switch unit {
+	case microsPerHour:
+		return micros / microsPerHour
+	case microsPerMinute:
+		return micros / microsPerMinute
+	case microsPerSecond:
+		return micros / microsPerSecond
+	case microsPerDay:
+		return micros / microsPerDay
+	}
+	return micros / unit
+}
+
 func momentAt(micros int64) moment {
 	days := floorDiv(micros, microsPerDay)
 	return moment{days, micros - days*microsPerDay}
@@ -47,6 +62,12 @@ func momentOf(kind vector.Kind, x int64) (moment, bool) {
 }
 
 func isFiniteStamp(x int64) bool { return x != infiniteStamp && x != -infiniteStamp }
+
+// isOrdinaryStamp reports whether a vector's timestamps are so far from the infinities that millennia may be added.
+func isOrdinaryStamp(v *vector.Vector) bool {
+	b := v.IntBounds()
+	return b.Min > -1<<62 && b.Max < 1<<62
+}
 
 func (m moment) civil() (year, month, day int64) {
 	y, mo, d := calendar.Civil(int32(m.days))

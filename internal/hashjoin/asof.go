@@ -2,6 +2,7 @@ package hashjoin
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 
@@ -16,6 +17,14 @@ import (
 // An ASOF join keeps each key's rows sorted, nearest last, and finds its match by binary search.
 
 func looksAhead(op plan.Op) bool { return op == plan.OpLess || op == plan.OpLessEqual }
+
+// flipFor returns the bits that reverse the order of integers when the join looks ahead.
+func flipFor(op plan.Op) int64 {
+	if looksAhead(op) {
+		return -1
+	}
+	return 0
+}
 
 // comparer returns the order between the rows of a and b, reversed when the join looks ahead.
 func comparer(op plan.Op, a, b *vector.Vector, scratch *[]int64) func(i, j uint32) int {
@@ -49,7 +58,33 @@ func (t *table) buildAsOf() (err error) {
 	if t.asOf, err = widen(t.rt, t.rows.Columns[t.spec.AsOf.Right]); err != nil {
 		return err
 	}
-	return t.sortRuns(t.asOf, t.spec.AsOf.Op)
+	if err := t.sortRuns(t.asOf, t.spec.AsOf.Op); err != nil || !t.asOf.Layout.IsInt() || t.asOf.Valid != nil {
+		return err
+	}
+	t.times = memory.Make[int64](t.rt.Memory, int(t.runsUsed.Load()))
+	return t.rt.Pieces(len(t.times), pieceRows, func(_, lo, hi int) {
+		asm.Gather(t.times[lo:hi], vector.Values[int64](t.asOf), t.runs[lo:hi]) // a run's count gets some value too
+	})
+}
+
+// reached counts the times of a run that a probe row's has reached, without a branch that could be mispredicted.
+func reached(times []int64, now int64, op plan.Op) int {
+	flip := flipFor(op)
+	if now ^= flip; op == plan.OpLess || op == plan.OpGreater {
+		if now == math.MinInt64 {
+			return 0
+		}
+		now--
+	}
+	before := 0
+	for n := len(times); n > 0; n /= 2 {
+		past := 0
+		if times[before+n/2]^flip <= now {
+			past = 1
+		}
+		before += (n - n/2) & -past
+	}
+	return before
 }
 
 // sortRuns orders each run by a widened column, with the rows that have no value, and so never match, at its end.
@@ -79,7 +114,9 @@ func (t *table) sortRuns(by *vector.Vector, op plan.Op) error {
 	return t.rt.Parallel(len(tasks)-1, func(_, task int) (err error) {
 		const shortRun = 256
 		for at := tasks[task]; at < tasks[task+1] && err == nil; at += t.runs[at] + 1 {
-			if run := t.run(at); len(run) <= shortRun {
+			if run := t.run(at); len(run) <= shortRun/4 && by.Layout == vector.LayoutInt64 && by.Valid == nil {
+				sortShortRun(run, vector.Values[int64](by), op)
+			} else if len(run) <= shortRun {
 				slices.SortFunc(run, nullsLast)
 			} else {
 				err = t.sortLongRun(run, by, op)
@@ -87,6 +124,16 @@ func (t *table) sortRuns(by *vector.Vector, op plan.Op) error {
 		}
 		return err
 	})
+}
+
+// sortShortRun sorts at most 64 rows by insertion, after one pass that loads their values.
+func sortShortRun(run []uint32, values []int64, op plan.Op) {
+	var room [64]int64
+	words, flip := room[:len(run)], flipFor(op)
+	for i, row := range run {
+		words[i] = values[row] ^ flip
+	}
+	sorting.ByInsertion(words, run)
 }
 
 func (t *table) sortLongRun(run []uint32, by *vector.Vector, op plan.Op) error {
@@ -123,6 +170,16 @@ func (p *prober) nearest(b *vector.Batch, hits, refs []uint32) int {
 	if op == plan.OpLess || op == plan.OpGreater {
 		least = 1
 	}
+	var nows []int64
+	if t.times != nil && probe.Layout.IsInt() {
+		nows = vector.Ints(probe, &p.coder.ints)
+		p.prefetchRuns(refs[:len(hits)])
+		p.sel = memory.Resize(p.sel, len(hits))
+		for i := range hits {
+			p.sel[i] = refs[i] &^ runFlag
+		}
+		asm.Prefetch(vector.AsSlice[uint64](vector.AsBytes(t.times)), p.sel)
+	}
 	for i, row := range hits {
 		if probe.IsNull(int(row)) || p.states != nil && p.states[row]&served != 0 {
 			continue
@@ -131,11 +188,16 @@ func (p *prober) nearest(b *vector.Batch, hits, refs []uint32) int {
 		if refs[i]&runFlag != 0 {
 			run = t.run(refs[i])
 		}
-		tooFar := func(k int) bool { return t.asOf.IsNull(int(run[k])) || compare(row, run[k]) < least }
-		if tooFar(0) {
+		var near int
+		if len(run) > 1 && nows != nil {
+			near = reached(t.times[refs[i]&^runFlag+1:][:len(run)], nows[row], op)
+		} else {
+			near = sort.Search(len(run), func(k int) bool { return t.asOf.IsNull(int(run[k])) || compare(row, run[k]) < least })
+		}
+		if near == 0 {
 			continue
 		}
-		hits[n], refs[n] = row, run[sort.Search(len(run), tooFar)-1]
+		hits[n], refs[n] = row, run[near-1]
 		if n++; p.states != nil {
 			p.states[row] |= served
 		}

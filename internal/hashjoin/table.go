@@ -33,6 +33,7 @@ type table struct {
 	runsOnce sync.Once
 	runsUsed atomic.Uint32
 	asOf     *vector.Vector
+	times    []int64 // asOf for each entry of runs, if it is integers without NULLs
 	bands    *bands
 	// existence says that it only matters whether a key is there, so that duplicates are dropped.
 	existence bool

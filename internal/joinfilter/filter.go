@@ -10,13 +10,14 @@ import (
 	"github.com/braid/braid/plan"
 )
 
-// Filter passes at least the keys of a build side. It has one of Bitmap, Bloom and Any.
+// Filter passes at least the keys of a build side. It has one of Bitmap, Bloom and Any, unless it is a Cutoff's.
 type Filter struct {
 	Bounds vector.Bounds // of integer keys
 	Bitmap []uint64      // exact, from Bounds.Min
 	Bloom  []uint64
 	Seed   uint64
 	Any    []*Filter // the filters of several nodes
+	cutoff *Cutoff
 }
 
 // OnColumn is a filter on a column of a stream. The joiners of one join give their filters one ID.
@@ -54,6 +55,9 @@ func Union(filters []*Filter) *Filter {
 
 // MayPass reports whether a block with these statistics can hold a key that passes.
 func (f *Filter) MayPass(stats plan.ColumnStats) bool {
+	if f.cutoff != nil {
+		return f.cutoff.Best(stats) <= f.cutoff.word.Load()
+	}
 	if !f.Bounds.Known || stats.Min == nil || stats.Max == nil {
 		return !stats.AllNull
 	}
@@ -66,6 +70,7 @@ type Tester struct {
 	filter      *Filter
 	hasher      *keys.Hasher
 	mask, other []uint64
+	words       []int64
 	column      [1]*vector.Vector
 
 	seen, passed int
@@ -104,6 +109,8 @@ func (t *Tester) Select(v *vector.Vector, sel *[]uint32) []uint32 {
 
 func (t *Tester) test(mask []uint64, f *Filter, v *vector.Vector) {
 	switch {
+	case f.cutoff != nil:
+		f.cutoff.Mask(mask, v, &t.words)
 	case f.Any != nil:
 		clear(mask)
 		t.other = memory.Resize(t.other, len(mask))

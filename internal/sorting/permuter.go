@@ -90,7 +90,7 @@ func (p *Permuter) refine(lo, hi int, at cursor) {
 	}
 	dropped := 0
 	if len(rows) <= fewRows {
-		insertionSort(words, rows)
+		ByInsertion(words, rows)
 		least = 0
 	} else if p.pacer.Stopped(len(rows)) {
 		return
@@ -114,7 +114,8 @@ func (p *Permuter) refine(lo, hi int, at cursor) {
 	}
 }
 
-func insertionSort(words []uint64, rows []uint32) {
+// ByInsertion sorts a few words, and the rows beside them.
+func ByInsertion[T int64 | uint64](words []T, rows []uint32) {
 	rows = rows[:len(words)]
 	for i := 1; i < len(words); i++ {
 		word, row, j := words[i], rows[i], i

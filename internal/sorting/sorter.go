@@ -12,6 +12,8 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"github.com/braid/braid/internal/joinfilter"
+	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/memory"
 	"github.com/braid/braid/internal/spill"
 	"github.com/braid/braid/internal/vector"
@@ -34,6 +36,7 @@ type Sorter struct {
 	keys    []Key
 	limit   int
 	most    int64 // bytes to hold
+	cutoff  *joinfilter.Cutoff
 	workers []*sortWorker
 	chunks  []*chunk
 	before  []int // for each part and for the end, the rows that precede it
@@ -57,13 +60,19 @@ type sortWorker struct {
 }
 
 // NewSorter returns an empty sorter. Unless limit is negative, it emits only so many rows.
-func NewSorter(rt work.Runtime, types []vector.Type, keys []Key, limit int64) *Sorter {
-	s := &Sorter{rt: rt, types: types, keys: keys, limit: math.MaxInt, most: math.MaxInt64, workers: make([]*sortWorker, rt.Workers)}
+func NewSorter(rt work.Runtime, types []vector.Type, order []Key, limit int64) *Sorter {
+	s := &Sorter{rt: rt, types: types, keys: order, limit: math.MaxInt, most: math.MaxInt64, workers: make([]*sortWorker, rt.Workers)}
 	if limit >= 0 {
 		s.limit = int(limit)
 	}
+	if limit >= 0 && len(order) > 0 && keys.HasCoarseWords(types[order[0].Column].Layout()) {
+		s.cutoff = joinfilter.NewCutoff(order[0].Descending, order[0].NullsFirst)
+	}
 	return s
 }
+
+// Cutoff tells, while rows are added, which first keys are no longer needed. It is nil if the sorter cannot tell.
+func (s *Sorter) Cutoff() *joinfilter.Cutoff { return s.cutoff }
 
 // SpillPast makes the sorter spill once it holds some bytes, even if the pool has room. It comes before Add.
 func (s *Sorter) SpillPast(bytes int64) { s.most = bytes }
@@ -75,8 +84,8 @@ func (s *Sorter) worker(i int) *sortWorker {
 	return s.workers[i]
 }
 
-func (s *Sorter) newPermuter(mem *memory.Account, keys []Key) *Permuter {
-	return &Permuter{memory: mem, keys: keys, pacer: work.Pacer{Canceled: s.rt.Canceled}}
+func (s *Sorter) newPermuter(mem *memory.Account, order []Key) *Permuter {
+	return &Permuter{memory: mem, keys: order, pacer: work.Pacer{Canceled: s.rt.Canceled}}
 }
 
 // Add copies the rows that may be needed. Workers call it at the same time.

@@ -1,9 +1,8 @@
 package sorting
 
 import (
-	"math"
-
 	"github.com/braid/braid/internal/asm"
+	"github.com/braid/braid/internal/joinfilter"
 	"github.com/braid/braid/internal/vector"
 )
 
@@ -15,7 +14,8 @@ type topN struct {
 	permuter        *Permuter
 	rows, spare     *vector.BatchBuilder
 	bounded         bool
-	firstKey        vector.Value // of the bound
+	cutoff          *joinfilter.Cutoff
+	words           []int64
 	bound, view     *vector.Batch
 	encoding        encoding
 	locator         locator
@@ -25,7 +25,7 @@ type topN struct {
 
 func newTopN(s *Sorter, permuter *Permuter) *topN {
 	return &topN{
-		keys: s.keys, limit: s.limit, capacity: max(2*s.limit, s.rt.BatchSize/8), permuter: permuter,
+		keys: s.keys, limit: s.limit, capacity: max(2*s.limit, s.rt.BatchSize/8), permuter: permuter, cutoff: s.cutoff,
 		rows: vector.NewBatchBuilder(s.types, s.rt.Memory), spare: vector.NewBatchBuilder(s.types, s.rt.Memory),
 		bound: vector.NewBatch(len(s.types)), view: vector.NewBatch(len(s.types)),
 	}
@@ -48,8 +48,8 @@ func (t *topN) add(b *vector.Batch) {
 	t.spare.Reset()
 	t.spare.AppendRows(t.rows.Batch(), t.permuter.sortFirst(t.rows.Batch(), t.limit))
 	t.rows, t.spare, t.bounded = t.spare, t.rows, true
-	if len(t.keys) > 0 {
-		t.firstKey = t.rows.Batch().Columns[t.keys[0].Column].Value(t.limit - 1)
+	if t.cutoff != nil && t.permuter.pacer.Err == nil {
+		t.cutoff.Lower(t.rows.Batch().Columns[t.keys[0].Column].Value(t.limit - 1))
 	}
 }
 
@@ -59,7 +59,8 @@ func (t *topN) beforeBound(b *vector.Batch) *vector.Batch {
 		return nil
 	}
 	t.mask = Room(nil, t.mask, vector.BitmapWords(b.Len))
-	if t.maskFirstKey(b.Columns[t.keys[0].Column]) {
+	if t.cutoff != nil {
+		t.cutoff.Mask(t.mask, b.Columns[t.keys[0].Column], &t.words)
 		t.sel = Room(nil, t.sel, 64*len(t.mask))
 		n := asm.MaskToSel(t.sel, t.mask)
 		if n == 0 {
@@ -87,51 +88,4 @@ func (t *topN) beforeBound(b *vector.Batch) *vector.Batch {
 	}
 	t.view.Len = n
 	return t.view
-}
-
-// maskFirstKey marks the rows whose first key is not past the bound's, if a kernel can tell.
-func (t *topN) maskFirstKey(v *vector.Vector) bool {
-	bound, descending := &t.firstKey, t.keys[0].Descending
-	if bound.Null || !bound.Int.IsInt64() || math.IsNaN(bound.Float) || !v.Layout.IsInt() && v.Layout != vector.LayoutFloat64 {
-		return false
-	}
-	v.Densify()
-	lo, hi := int64(math.MinInt64), bound.Int.Int64()
-	if descending {
-		lo, hi = hi, math.MaxInt64
-	}
-	switch {
-	case v.Layout == vector.LayoutInt8:
-		maskRange(t.mask, vector.Values[int8](v), lo, hi, math.MaxInt8)
-	case v.Layout == vector.LayoutInt16:
-		maskRange(t.mask, vector.Values[int16](v), lo, hi, math.MaxInt16)
-	case v.Layout == vector.LayoutInt32:
-		maskRange(t.mask, vector.Values[int32](v), lo, hi, math.MaxInt32)
-	case v.Layout == vector.LayoutInt64:
-		asm.MaskRange(t.mask, vector.Values[int64](v), lo, hi)
-	case !descending:
-		asm.MaskRangeFloat64(t.mask, vector.Values[float64](v), math.Inf(-1), bound.Float)
-	case math.IsInf(bound.Float, -1):
-		return false
-	default: // The complement includes NaN, which comes first.
-		asm.MaskRangeFloat64(t.mask, vector.Values[float64](v), math.Inf(-1), math.Nextafter(bound.Float, math.Inf(-1)))
-		for i := range t.mask {
-			t.mask[i] = ^t.mask[i]
-		}
-	}
-	if v.Valid != nil && t.keys[0].NullsFirst {
-		for i := range t.mask {
-			t.mask[i] |= ^v.Valid[i]
-		}
-	}
-	t.mask[len(t.mask)-1] &= ^uint64(0) >> (-v.Len & 63)
-	return true
-}
-
-func maskRange[T asm.Int](mask []uint64, values []T, lo, hi, greatest int64) {
-	if lo, hi = max(lo, -greatest-1), min(hi, greatest); lo > hi {
-		clear(mask)
-		return
-	}
-	asm.MaskRange(mask, values, T(lo), T(hi))
 }
