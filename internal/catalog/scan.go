@@ -68,6 +68,10 @@ func newBlockSource(access colexec.Access, blocks []*block, columns []int) *bloc
 
 func (s *blockSource) Morsels() int { return len(s.morsels) }
 
+func (s *blockSource) Rows(morsel int) int64 {
+	return int64(s.morsels[morsel].hi - s.morsels[morsel].lo)
+}
+
 func (s *blockSource) Stats(morsel, column int) plan.ColumnStats {
 	return s.morsels[morsel].block.columns[s.columns[column]].stats
 }

@@ -2,6 +2,7 @@ package colexec
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 
@@ -31,11 +32,13 @@ type aggregator struct {
 	// keyTypes and then the states' types make stateTypes.
 	keyTypes, stateTypes []vector.Type
 	lanes                []*groupLane
-	holistic             int // calls whose states keep their input
+	enough               error // stops the input
+	holistic             int   // calls whose states keep their input
 }
 
 func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilter) error {
 	a := &aggregator{processor: p, core: core, keyTypes: plan.TypesOf(core.Groups), lanes: make([]*groupLane, p.rt.Workers)}
+	a.enough = errors.New("there are enough groups")
 	a.stateTypes = slices.Clone(a.keyTypes)
 	for _, call := range core.Calls {
 		if a.stateTypes = append(a.stateTypes, aggregate.StateType(call)); aggregate.Holistic(call) {
@@ -44,6 +47,9 @@ func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilt
 	}
 	in := newPipe(p.rt.Workers, func(worker int) (consumer, error) {
 		l, err := a.lane(worker)
+		if len(core.Calls) == 0 && len(core.Groups) > 0 && p.Post.Limited && p.Post.Filter == nil {
+			return consumer{l.addUntilLimit, l.endMorsel}, err
+		}
 		return consumer{l.add, l.endMorsel}, err
 	})
 	if core.Ordered {
@@ -53,7 +59,7 @@ func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilt
 		}
 		in = p.inOrder(p.Inputs[0].Types, l.add)
 	}
-	if err := p.inputs[0].run(p.coalesced(in, p.Inputs[0].Types), translate(ofJoins(filters), plan.Sources(core.Groups))); err != nil {
+	if err := p.inputs[0].run(p.coalesced(in, p.Inputs[0].Types), translate(ofJoins(filters), plan.Sources(core.Groups))); err != nil && !errors.Is(err, a.enough) {
 		return err
 	}
 
@@ -69,6 +75,14 @@ func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilt
 		return a.mergeByPartition(used, out)
 	}
 	return a.mergeSerially(used, out)
+}
+
+// addUntilLimit serves DISTINCT with a LIMIT, whose groups are complete from their first row.
+func (l *groupLane) addUntilLimit(b *vector.Batch) error {
+	if err := l.add(b); err != nil || int64(l.len())-l.Post.Offset < l.Post.Limit {
+		return err
+	}
+	return l.enough
 }
 
 func (a *aggregator) lane(worker int) (l *groupLane, err error) {

@@ -29,6 +29,7 @@ type processor struct {
 	rt       work.Runtime
 
 	discarded  bool
+	skip       int64 // what is left of the offset in this run
 	rows, busy atomic.Int64
 	note       string
 
@@ -178,7 +179,8 @@ func (p *processor) metered(out *pipe) *pipe {
 
 // limit applies Post's offset and limit to what produce makes, in the order of its morsels.
 func (p *processor) limit(out *pipe, produce func(*pipe) error) error {
-	skip, left := p.Post.Offset, p.Post.Limit
+	p.skip = p.Post.Offset
+	left := p.Post.Limit
 	if p.Post.Limited && left == 0 {
 		return nil
 	}
@@ -186,8 +188,8 @@ func (p *processor) limit(out *pipe, produce func(*pipe) error) error {
 	view := vector.NewBatch(len(p.Types()))
 	return out.feedOne(func(push func(*vector.Batch) error) error {
 		err := produce(p.inOrder(p.Types(), func(b *vector.Batch) error {
-			lo, hi := min(skip, int64(b.Len)), int64(b.Len)
-			if skip -= lo; p.Post.Limited {
+			lo, hi := min(p.skip, int64(b.Len)), int64(b.Len)
+			if p.skip -= lo; p.Post.Limited {
 				hi = lo + min(hi-lo, left)
 				left -= hi - lo
 			}

@@ -39,6 +39,12 @@ type Source interface {
 	Close() error
 }
 
+// Counter is a Source that knows how many rows each morsel has, so that an OFFSET can pass over it.
+type Counter interface {
+	// Rows returns a negative number where it does not know.
+	Rows(morsel int) int64
+}
+
 // Reader reads morsels a batch at a time, and a batch a column at a time,
 // so that rows which a filter drops need not be decoded.
 type Reader interface {

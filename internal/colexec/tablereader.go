@@ -47,8 +47,14 @@ func (p *processor) scan(source Source, condition *plan.Expr, rows float64, out 
 		return err
 	}
 	scanners, order := make([]*scanner, p.rt.Workers), bestFirst(source, filters, p.rt.Workers)
-	return p.drive(out, source.Morsels(), func(worker, morsel int, push func(*vector.Batch) error) (err error) {
-		if order != nil {
+	first := 0
+	if counter, counts := source.(Counter); counts && condition == nil && p.Post.Filter == nil {
+		for ; p.skip > 0 && first < source.Morsels() && uint64(counter.Rows(first)) <= uint64(p.skip); first++ {
+			p.skip -= counter.Rows(first)
+		}
+	}
+	return p.drive(out, source.Morsels()-first, func(worker, morsel int, push func(*vector.Batch) error) (err error) {
+		if morsel += first; order != nil {
 			morsel = order[morsel]
 		}
 		stats := func(column int) plan.ColumnStats { return source.Stats(morsel, column) }

@@ -3,7 +3,6 @@ package function
 import (
 	"bytes"
 	"encoding/binary"
-	"iter"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -191,8 +190,8 @@ func (a *automaton) matches(s []byte) bool {
 	return outcome == accepted || outcome == gaveUp && a.Match(s)
 }
 
-// find returns the matches that Regexp.FindAllSubmatchIndex does. They live until the next call.
-func (a *automaton) find(s []byte, limit int) iter.Seq[[]int] {
+// find returns the matches that Regexp.FindAllSubmatchIndex does, end to end. They live until the next call.
+func (a *automaton) find(s []byte, limit int) []int {
 	outcome, from := a.search(s)
 	done := outcome == rejected
 	if a.found = a.found[:0]; outcome == accepted {
@@ -204,5 +203,8 @@ func (a *automaton) find(s []byte, limit int) iter.Seq[[]int] {
 	if !done {
 		a.found = slices.Concat(a.FindAllSubmatchIndex(s, limit)...)
 	}
-	return slices.Chunk(a.found, 2*a.NumSubexp()+2)
+	return a.found
 }
+
+// width is the length of one match.
+func (a *automaton) width() int { return 2*a.NumSubexp() + 2 }

@@ -36,7 +36,7 @@ func TestAutomatonAgreesWithRegexp(t *testing.T) {
 			if i == 0 {
 				s = []byte(draw(900, "a", "b"))
 			}
-			if got, want := slices.Collect(a.find(s, -1)), re.FindAllSubmatchIndex(s, -1); a.matches(s) != (want != nil) || !slices.EqualFunc(got, want, slices.Equal) {
+			if got, want := slices.Collect(slices.Chunk(a.find(s, -1), a.width())), re.FindAllSubmatchIndex(s, -1); a.matches(s) != (want != nil) || !slices.EqualFunc(got, want, slices.Equal) {
 				t.Fatalf("%q in %q: matches = %v at %v, want %v", pattern, s, a.matches(s), got, want)
 			}
 		}

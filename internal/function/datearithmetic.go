@@ -90,6 +90,15 @@ func movedByLength(c *state, sign int64) bool {
 
 // moved returns the TIMESTAMP that is an interval after or before a date or timestamp.
 func (c *state) moved(kind vector.Kind, x int64, p vector.Period, sign int64) int64 {
+	const nearDays, nearMicros = 1 << 22, 1 << 61 // no sum of three such is near an infinity
+	if p.Months == 0 && uint32(p.Days+nearDays) < 2*nearDays && uint64(p.Micros+nearMicros) < 2*nearMicros {
+		length := sign * (int64(p.Days)*microsPerDay + p.Micros)
+		if kind == vector.KindDate && uint64(x+nearDays) < 2*nearDays {
+			return x*microsPerDay + length
+		} else if kind != vector.KindDate && kind != vector.KindTimestampNS && uint64(x+nearMicros) < 2*nearMicros {
+			return x + length
+		}
+	}
 	m, finite := momentOf(kind, x)
 	if !finite {
 		return int64(signOf(x)) * infiniteStamp

@@ -100,7 +100,7 @@ func regexpReplace(c *state) vector.Str {
 		limit = -1
 	}
 	b, done := c.buf[:0], 0
-	for match := range re.find(s, limit) {
+	for match := range slices.Chunk(re.find(s, limit), re.width()) {
 		b, done = append(b, s[done:match[0]]...), match[1]
 		for i := 0; i < len(with) && c.allowsText(int64(len(b)), 1); i++ {
 			if with[i] != '\\' {
@@ -130,7 +130,7 @@ func regexpExtract(c *state) vector.Str {
 		return vector.Str{}
 	}
 	var found []byte
-	for match := range re.find(s, 1) {
+	for match := range slices.Chunk(re.find(s, 1), re.width()) {
 		found, _ = groupOf(s, match, group)
 	}
 	return vector.StrOf(found)
@@ -171,7 +171,7 @@ func regexpExtractAll(c *state) vector.Span {
 	if re == nil || group < 0 {
 		return vector.Span{}
 	}
-	for match := range re.find(s, -1) {
+	for match := range slices.Chunk(re.find(s, -1), re.width()) {
 		if group > re.NumSubexp() {
 			c.fail(sqlerr.InvalidParameter, "the pattern has %d groups, so there is no group %d", re.NumSubexp(), group)
 		}
@@ -189,7 +189,7 @@ func regexpSplit(c *state) vector.Span {
 	if re == nil {
 		return vector.Span{}
 	}
-	for match := range re.find(s, -1) {
+	for match := range slices.Chunk(re.find(s, -1), re.width()) {
 		if match[1] > 0 && match[0] < len(s) {
 			c.pieces, done = append(c.pieces, vector.StrOf(s[done:match[0]])), match[1]
 		}

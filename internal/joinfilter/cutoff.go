@@ -2,6 +2,7 @@ package joinfilter
 
 import (
 	"math"
+	"math/bits"
 	"sync/atomic"
 
 	"github.com/braid/braid/internal/asm"
@@ -36,9 +37,12 @@ func (c *Cutoff) wordOf(x vector.Value) int64 {
 	return word[0]
 }
 
-// Lower says that no row after one with this key is needed.
-func (c *Cutoff) Lower(key vector.Value) {
+// Lower says that no row after one with this key is needed. If it is the only key, neither is another row with it.
+func (c *Cutoff) Lower(key vector.Value, only bool) {
 	word := c.wordOf(key)
+	if only && !key.Null && keys.HasOrderedWords(key.Type.Layout()) && word > math.MinInt64 {
+		word--
+	}
 	for old := c.word.Load(); word < old && !c.word.CompareAndSwap(old, word); {
 		old = c.word.Load()
 	}
@@ -58,7 +62,24 @@ func (c *Cutoff) Best(stats plan.ColumnStats) int64 {
 
 // Mask marks the rows that are not past the cutoff.
 func (c *Cutoff) Mask(mask []uint64, v *vector.Vector, scratch *[]int64) {
-	*scratch = memory.Resize(*scratch, v.Len)
-	keys.CoarseWords(*scratch, v, c.descending, c.nullsFirst)
-	asm.MaskRange(mask, *scratch, math.MinInt64, c.word.Load())
+	word := c.word.Load()
+	if *scratch = memory.Resize(*scratch, v.Len); v.Layout == vector.LayoutString && v.Valid == nil {
+		c.stringWords(*scratch, vector.Flat[vector.Str](v), word)
+	} else {
+		keys.CoarseWords(*scratch, v, c.descending, c.nullsFirst)
+	}
+	asm.MaskRange(mask, *scratch, math.MinInt64, word)
+}
+
+// stringWords reads past the four bytes of a view only where they are the cutoff's.
+func (c *Cutoff) stringWords(words []int64, values []vector.Str, cutoff int64) {
+	flip := uint64(1 << 63)
+	if c.descending {
+		flip = ^flip
+	}
+	for i := range values {
+		if words[i] = int64(bits.ReverseBytes64(values[i].Head>>32) ^ flip); words[i]>>32 == cutoff>>32 {
+			words[i] = int64(values[i].Prefix() ^ flip)
+		}
+	}
 }

@@ -49,7 +49,7 @@ func (t *topN) add(b *vector.Batch) {
 	t.spare.AppendRows(t.rows.Batch(), t.permuter.sortFirst(t.rows.Batch(), t.limit))
 	t.rows, t.spare, t.bounded = t.spare, t.rows, true
 	if t.cutoff != nil && t.permuter.pacer.Err == nil {
-		t.cutoff.Lower(t.rows.Batch().Columns[t.keys[0].Column].Value(t.limit - 1))
+		t.cutoff.Lower(t.rows.Batch().Columns[t.keys[0].Column].Value(t.limit-1), len(t.keys) == 1)
 	}
 }
 

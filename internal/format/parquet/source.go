@@ -33,6 +33,13 @@ type source struct {
 
 func (s *source) Morsels() int { return len(s.morsels) }
 
+func (s *source) Rows(morsel int) int64 {
+	if m := s.morsels[morsel]; len(m.file.Deleted) == 0 {
+		return m.file.footer.groups[m.group].rows
+	}
+	return -1
+}
+
 func (s *source) Stats(morsel, column int) plan.ColumnStats {
 	m := s.morsels[morsel]
 	return m.file.stats(m.group, s.columns[column])

@@ -74,7 +74,9 @@ func (o *optimizer) improve() {
 		o.dropRenames()
 		o.prune()
 	}
-	o.eachNode(func(node logical.Node) logical.Node { return o.narrowQuantified(pushLimit(o.splitDistinct(node))) })
+	o.eachNode(func(node logical.Node) logical.Node {
+		return o.narrowQuantified(pushLimit(o.splitDistinct(o.seekExtremes(node))))
+	})
 	o.eachPlan(o.orderJoins)
 }
 

@@ -1,0 +1,58 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/braid/braid/internal/keys"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/plan"
+)
+
+// seekExtremes answers min, max and count of whole columns of a large table without reading them all. A min is that of
+// the first row in the column's order, for which the scan needs only the morsels with the least bounds.
+// The bounds themselves are no answer, since a writer may give loose ones.
+func (o *optimizer) seekExtremes(node logical.Node) logical.Node {
+	const largeTable, mostCalls = 1 << 18, 64
+	n, ok := node.(*logical.Aggregate)
+	if !ok || len(n.Groups) > 0 || len(n.Calls) > mostCalls {
+		return node
+	}
+	scan, ok := n.Input.(*logical.Scan)
+	if !ok || scan.Filter != nil || scan.Table.Rows() < largeTable || !slices.ContainsFunc(n.Calls, func(call plan.Aggregate) bool { return len(call.Args) > 0 }) ||
+		!every(n.Calls, func(call plan.Aggregate) bool { return needsNoScan(scan, call) }) {
+		return node
+	}
+	var whole logical.Node
+	for i, call := range n.Calls {
+		own := &logical.Scan{Table: scan.Table}
+		one := &logical.Aggregate{Input: own, Calls: []plan.Aggregate{call}, CallColumns: []logical.Column{n.CallColumns[i]}}
+		if isCount(call) {
+			one.Calls[0].Name, one.Calls[0].Args = "count_star", nil
+		} else {
+			own.Columns, own.Fields = []logical.Column{o.columnFor(call.Args[0])}, []int{scan.Fields[position(scan.Columns, call.Args[0].Column)]}
+			one.Calls[0].Args = refs(own.Columns)
+			one.Input = &logical.Limit{Input: sorted(own, []plan.SortKey{{Expr: own.Columns[0].Ref(), Descending: call.Name == "max"}}), Count: 1}
+		}
+		if whole == nil {
+			whole = one
+		} else {
+			whole = &logical.Join{Left: whole, Right: one}
+		}
+	}
+	return whole
+}
+
+func needsNoScan(scan *logical.Scan, call plan.Aggregate) bool {
+	if !decomposes(call) || call.Filter != nil || len(call.Args) > 0 && !isColumn(call.Args[0]) {
+		return false
+	}
+	if len(call.Args) == 0 {
+		return true
+	}
+	at := position(scan.Columns, call.Args[0].Column)
+	if at < 0 {
+		return false
+	}
+	stats, exact := scan.Table.Stats(scan.Fields[at]), keys.HasOrderedWords(call.Args[0].Type.Layout())
+	return call.Name == "count" && stats.NoNulls || exact && (call.Name == "min" && stats.Min != nil || call.Name == "max" && stats.Max != nil)
+}
