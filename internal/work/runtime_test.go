@@ -3,6 +3,7 @@ package work
 import (
 	"context"
 	"errors"
+	"runtime"
 	"testing"
 )
 
@@ -17,5 +18,22 @@ func TestSerialTasksStopWithTheQuery(t *testing.T) {
 	})
 	if !errors.Is(err, context.Canceled) || done != 1 {
 		t.Errorf("%d tasks ran and returned %v, want 1 and a cancellation", done, err)
+	}
+}
+
+func TestWorkerThatExitsFailsTheTasks(t *testing.T) {
+	seats, exiting := NewSeats(2), make(chan struct{})
+	err := seats.Run(func() error {
+		return seats.Parallel(2, 2, func(worker, _ int) error {
+			if worker == 1 {
+				close(exiting)
+				runtime.Goexit()
+			}
+			<-exiting
+			return nil
+		})
+	})
+	if err == nil {
+		t.Error("a task was left undone without an error")
 	}
 }

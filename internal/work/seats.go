@@ -82,7 +82,20 @@ func (s *Seats) Parallel(workers, tasks int, run func(worker, task int) error) e
 		failure atomic.Pointer[error]
 	)
 	serve := func(worker int) {
-		err := Protect(func() error {
+		var err error
+		returned := false
+		defer func() {
+			if !returned { // an embedder's code has ended the goroutine, and left its task undone
+				err = sqlerr.New(sqlerr.ExternalRoutine, "a Go function or provider called runtime.Goexit, as t.Fatal does; return an error instead")
+			}
+			for err != nil {
+				first := failure.Load()
+				if first != nil && !errors.Is(*first, ErrAbandoned) || failure.CompareAndSwap(first, &err) {
+					return
+				}
+			}
+		}()
+		err = Protect(func() error {
 			for failure.Load() == nil {
 				task := int(next.Add(1)) - 1
 				if task >= tasks {
@@ -95,12 +108,7 @@ func (s *Seats) Parallel(workers, tasks int, run func(worker, task int) error) e
 			}
 			return nil
 		})
-		for err != nil {
-			first := failure.Load()
-			if first != nil && !errors.Is(*first, ErrAbandoned) || failure.CompareAndSwap(first, &err) {
-				return
-			}
-		}
+		returned = true
 	}
 	if workers = min(workers, tasks); workers <= 1 {
 		serve(0)
@@ -139,12 +147,14 @@ func (s *Seats) share(workers int, serve func(worker int)) {
 			}
 		}()
 	}
+	defer func() {
+		mu.Lock()
+		closed = true
+		mu.Unlock()
+		close(done)
+		s.Park(active.Wait)
+	}()
 	serve(0)
-	mu.Lock()
-	closed = true
-	mu.Unlock()
-	close(done)
-	s.Park(active.Wait)
 }
 
 // Protect turns a panic in f, a memory fault included, into an error, so that no query takes down its host.
