@@ -118,6 +118,11 @@ func Fold(e *plan.Expr) (vector.Value, error) {
 	if e.Op == plan.OpConstant {
 		return *e.Value, nil
 	}
+	if e.Type.IsNested() {
+		if x, ok := literalAs(e, e.Type); ok {
+			return x, nil
+		}
+	}
 	c := new(compiler)
 	return c.fold(c.term(e))
 }

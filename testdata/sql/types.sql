@@ -111,3 +111,8 @@ INTEGER|UTINYINT
 SELECT TIMESTAMPTZ '2021-01-31' - INTERVAL '14 months 3 days 4 hours', TIMESTAMP '2021-01-31' - INTERVAL '14 months 3 days 4 hours', epoch_ms(TIME '23:59:59.999999'), overlay('abcdef' PLACING '12' FROM 2 FOR -3);
 ----
 2019-11-27 20:00:00+00|2019-11-26 20:00:00|86399999|a12def
+
+-- Casts of lists and structs that are written out.
+SELECT [1, 2.5]::INT[], [[1], [], NULL]::VARCHAR[][], {'a': 1, 'b': '2'}::STRUCT(b INT, a TEXT), {'a': [1.55]}::STRUCT(a DECIMAL(3, 1)[]), [[1.5]::INT[]]::DOUBLE[][];
+----
+[1, 3]|[[1], [], NULL]|{'b': 2, 'a': 1}|{'a': [1.6]}|[[2.0]]
