@@ -99,7 +99,7 @@ func TestDressedNumbers(t *testing.T) {
 		{"a,b\n1,7\n2,(3)\n", `error: x, line 3: (3) in column "b" could be a negative number or text; set types`},
 		{"a,b\n(1),０１\n(2),2\n", "a VARCHAR|b VARCHAR\n(1)|０１\n(2)|2"},
 		{"a;b\n1;(1,2)\n2;(3,4)\n", `error: x, line 2: (1,2) in column "b" could be a negative number or text; set types`},
-		{"a,b\n1,(0.01)\n2,(0.02)\n", `error: x, line 2: (0.01) in column "b" could be a negative number or text; set types`},
+		{"a,b\n1,(0.01)\n2,(0.02)\n", `error: x, line 2: (0.01) in column "b" could be a negative number or text; set types = {'b': 'DOUBLE'}`},
 		{"a,b\nL 12,V 1.2\nL 13,V 1.10\n", "a VARCHAR|b VARCHAR\nL 12|V 1.2\nL 13|V 1.10"},
 		{"a,b\nEUR 12,($2)\nEUR 13,($3)\n", "a BIGINT|b BIGINT\n12|-2\n13|-3", "drop_units", "true"},
 		{"a,b\n1,(3.75)\n2,late\n", "a BIGINT|b VARCHAR\n1|(3.75)\n2|late"},
@@ -116,7 +116,8 @@ func TestDressedNumbers(t *testing.T) {
 func TestNumbersInTheFirstRow(t *testing.T) {
 	for _, c := range [][]string{
 		{"x,$5\ny,$6\n", "column0 VARCHAR|column1 BIGINT\nx|5\ny|6", "drop_units", "true"},
-		{"x,1 kg\ny,2 g\n", "column0 VARCHAR|column1 VARCHAR\nx|1 kg\ny|2 g"},
+		{"zone,5 kg\ny,$2\n", "zone VARCHAR|5 kg BIGINT\ny|2", "drop_units", "true"},
+		{"People\n\nname,2020,2021\nx,1,2\n", "name VARCHAR|2020 BIGINT|2021 BIGINT\nx|1|2"},
 		{"(1.5),x\n2.5,y\n", "column0 DOUBLE|column1 VARCHAR\n-1.5|x\n2.5|y"},
 		{"name,25%,(1)\nx,1,2\n", "name VARCHAR|25% BIGINT|(1) BIGINT\nx|1|2"},
 		{"Prices,\nitem,price\nx,$5\n", "item VARCHAR|price BIGINT\nx|5", "drop_units", "true"},

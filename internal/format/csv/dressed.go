@@ -133,6 +133,6 @@ func (g guess) isNumbers(name string, o *readOptions) (bool, error) {
 		return false, nil
 	}
 	// Whole numbers among others may be footnotes, and fractions with no others may be pairs or margins of error.
-	return false, fileset.Faultf(g.dressed.offset, sqlerr.InvalidText, "%s in column %q could be a negative number or text; set types = {'%s': 'BIGINT'}, 'DOUBLE' or 'VARCHAR'",
-		g.dressed.text, name, strings.ReplaceAll(name, "'", "''"))
+	return false, fileset.Faultf(g.dressed.offset, sqlerr.InvalidText, "%s in column %q could be a negative number or text; set types = {'%s': '%s'} or 'VARCHAR'",
+		g.dressed.text, name, strings.ReplaceAll(name, "'", "''"), g.numberType(hasPointFraction|hasCommaFraction))
 }

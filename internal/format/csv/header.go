@@ -29,7 +29,7 @@ func (s *sniffer) isNumber(cell string) bool {
 }
 
 // dressedAsData reports whether a column's first cell is a dressed number like those below: $5 above $6,
-// but not 25% above 1.5, nor a column's number (1).
+// but not 5 kg above $6, nor a column's number (1).
 func (s *sniffer) dressedAsData(lines []line, column int) bool {
 	cell := lines[0].cells[column]
 	first, ok := s.guesser.dressOf(cell)
@@ -41,7 +41,7 @@ func (s *sniffer) dressedAsData(lines []line, column int) bool {
 			return false
 		}
 		below, ok := s.guesser.dressOf(l.cells[column])
-		return ok && (below.unit == "") == (first.unit == "")
+		return ok && below.unit == first.unit
 	})
 }
 

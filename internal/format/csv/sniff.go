@@ -258,7 +258,7 @@ func (s *sniffer) titleLength(lines []line) int {
 	for i, r := range lines[:min(len(lines)-1, titleRows)] {
 		narrower := widest < len(r.cells)
 		if i > 0 && r.filled > 1 && (sparse || narrower && r.afterBlank) && len(lines[i+1].cells) == len(r.cells) {
-			if named := s.namesTypes(lines[i:]); named && (narrower || r.afterBlank || s.typedCells(r) == 0) ||
+			if named := s.namesTypes(lines[i:]) || namesYears(lines[i:]); named && (narrower || r.afterBlank || s.typedCells(r) == 0) ||
 				s.typedCells(r) == 0 && (r.afterBlank || narrower && strings.HasPrefix(lines[0].cells[0], "#")) {
 				return i
 			}
