@@ -24,6 +24,8 @@ const (
 	mergeRows = 16 << 10
 	// mergeBytes is about how much of wide ones does.
 	mergeBytes = 2 << 20
+	// passedBytes is about the size of a batch of states that keep their input.
+	passedBytes = 256 << 10
 )
 
 type aggregator struct {
@@ -155,7 +157,8 @@ func (a *aggregator) mergeByPartition(used []*groupLane, out *pipe) error {
 		}
 		morsel -= len(stretches)
 		if a.passesStates() {
-			return states.Each(ranges[morsel], a.rt.BatchSize, &l.reader, push)
+			span := ranges[morsel]
+			return states.Each(span, min(a.rt.BatchSize, span.Rows*passedBytes/(span.Bytes+1)+1), &l.reader, push)
 		}
 		if l.reset(); l.table != nil {
 			l.table.HashOnly()

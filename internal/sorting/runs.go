@@ -114,9 +114,11 @@ func (s *Sorter) finishRuns() (morsels int, err error) {
 		all.take(w.runs)
 	}
 	for {
-		starts, fanIn := startsOf(all.blocks), s.affordable(all.blocks, 6)
+		starts, fanIn := startsOf(all.blocks), s.affordable(all.blocks, 3)
 		if s.rt.ForceSpill {
 			fanIn = 8
+		} else if s.rt.Memory.Crowded(s.rt.Memory.Limit() / 2) {
+			fanIn = s.affordable(all.blocks, 8)
 		}
 		if len(starts)-1 <= fanIn {
 			break
@@ -132,12 +134,13 @@ func (s *Sorter) finishRuns() (morsels int, err error) {
 
 // affordable is how many blocks like these each worker may hold, for all to take a share of the limit.
 func (s *Sorter) affordable(blocks []runBlock, share int64) int {
+	const scratchBytes = 20 // that sorting takes for a row
 	bytes := 0
 	for _, block := range blocks {
-		bytes += max(block.Bytes, blockBytes)
+		bytes += max(block.Bytes+scratchBytes*block.Rows, blockBytes)
 	}
 	each := int64(bytes/max(len(blocks), 1)+1) * int64(s.rt.Workers)
-	return int(min(max(min(s.rt.Memory.Limit(), min(s.most, 1<<56)*8)/share/each, 4), 512))
+	return int(min(max(min(s.rt.Memory.Limit(), min(s.most, 1<<56)*8)/share/each, 4), 1024))
 }
 
 // mergePass merges neighbouring runs, at most fanIn at a time, into a new file.
@@ -194,7 +197,7 @@ func (s *Sorter) newMerger(r *runs, lo, hi int) (*merger, error) {
 		m.ranks[block] = uint32(rank)
 	}
 	// More blocks to a morsel mean fewer that are read twice.
-	m.perMorsel = max(min(4*len(m.starts), s.affordable(m.blocks, 16)), len(m.starts)/2)
+	m.perMorsel = max(min(4*len(m.starts), s.affordable(m.blocks, 16), 256), len(m.starts)/2)
 	m.morsels = (len(m.blocks) + m.perMorsel - 1) / m.perMorsel
 	return m, permuter.pacer.Err
 }

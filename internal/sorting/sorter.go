@@ -223,21 +223,21 @@ func (s *Sorter) Emit(worker, morsel int, emit func(*vector.Batch) error) error 
 		if err != nil {
 			return err
 		}
-		return s.emitRows(w, w.gathered.Batch(), order, emit)
+		return s.emitRows(w, w.gathered, order, emit)
 	}
 	s.startGathering(w, s.before[morsel+1]-s.before[morsel])
-	rows := w.gathered.Batch()
+	rows := w.gathered
 	for _, c := range s.chunks {
 		switch {
 		case c.starts != nil:
 			w.gathered.AppendRows(c.rows.Batch(), c.parts(morsel, morsel+1))
 		case len(s.chunks) == 1:
-			rows = c.rows.Batch()
+			rows = c.rows
 		default:
 			w.gathered.Append(c.rows.Batch())
 		}
 	}
-	return s.emitRows(w, rows, w.permuter.sortFirst(rows, s.limit-s.before[morsel]), emit)
+	return s.emitRows(w, rows, w.permuter.sortFirst(rows.Batch(), s.limit-s.before[morsel]), emit)
 }
 
 func (s *Sorter) startGathering(w *sortWorker, rows int) {
@@ -248,15 +248,17 @@ func (s *Sorter) startGathering(w *sortWorker, rows int) {
 	w.gathered.Expect(rows)
 }
 
-func (s *Sorter) emitRows(w *sortWorker, b *vector.Batch, order []uint32, emit func(*vector.Batch) error) error {
+func (s *Sorter) emitRows(w *sortWorker, rows *vector.BatchBuilder, order []uint32, emit func(*vector.Batch) error) error {
 	if err := w.permuter.pacer.Err; err != nil {
 		return err
 	}
-	for lo := 0; lo < len(order); lo += s.rt.BatchSize {
+	const batchBytes = 2 << 20 // wide rows go in smaller batches
+	size := min(s.rt.BatchSize, batchBytes*rows.Len()/(rows.Used()+1)+1)
+	for lo := 0; lo < len(order); lo += size {
 		if err := s.rt.Canceled(); err != nil {
 			return err
 		}
-		w.view.Select(b, order[lo:min(lo+s.rt.BatchSize, len(order))])
+		w.view.Select(rows.Batch(), order[lo:min(lo+size, len(order))])
 		if err := emit(w.view); err != nil {
 			return err
 		}

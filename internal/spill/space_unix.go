@@ -9,5 +9,8 @@ func freeSpace(dir string) (bytes int64, known bool) {
 	if err := unix.Statfs(dir, &stat); err != nil || stat.Blocks == 0 {
 		return 0, false
 	}
-	return int64(stat.Bavail) * int64(stat.Bsize), true
+	return product(stat.Bavail, stat.Bsize), true
 }
+
+// product takes the types that each system has.
+func product[A, B int32 | uint32 | int64 | uint64](a A, b B) int64 { return int64(a) * int64(b) }
