@@ -52,7 +52,7 @@ type collector struct {
 }
 
 // add copies b, and reports whether the worker should now spill its chunks.
-func (c *collector) add(rt *work.Runtime, types []vector.Type, b *vector.Batch, most int64) (spill bool) {
+func (c *collector) add(rt *work.Runtime, types []vector.Type, b *vector.Batch, most, reserve int64) (spill bool) {
 	if n := len(c.chunks); n == 0 || c.full > 0 && c.chunks[n-1].rows.Len()+b.Len > c.full {
 		rows := vector.NewBatchBuilder(types, rt.Memory)
 		rows.Expect(c.full)
@@ -71,5 +71,5 @@ func (c *collector) add(rt *work.Runtime, types []vector.Type, b *vector.Batch, 
 		return rows.Len() >= 8*rt.BatchSize || len(c.chunks) > 1
 	}
 	// Waiting for a full chunk keeps the runs few, even when other operators crowd the pool.
-	return c.full > 0 && rows.Len()+b.Len > c.full && (rt.Memory.Crowded(2*budget) || rt.Memory.Used()+budget > most)
+	return c.full > 0 && rows.Len()+b.Len > c.full && (rt.Memory.Crowded(2*budget+reserve) || rt.Memory.Used()+budget > most)
 }

@@ -17,6 +17,7 @@ type Rows = func(visit func(*vector.Batch) error) error
 func Sorted(rt work.Runtime, types []vector.Type, keys []Key, produce Rows, skip func(rows int) bool, visit func(*vector.Batch) error) error {
 	rt.Parallel = rt.Serial().Parallel // the other workers still have their shares of memory
 	s := NewSorter(rt, types, keys, -1)
+	s.reserve = rt.Memory.Limit() / 3 // for the caller, and for the sorts of other workers
 	morsels, err := 0, produce(func(b *vector.Batch) error { return s.Add(0, b) })
 	if err == nil {
 		morsels, err = s.Finish()

@@ -117,7 +117,7 @@ func (s *Sorter) finishRuns() (morsels int, err error) {
 		starts, fanIn := startsOf(all.blocks), s.affordable(all.blocks, 3)
 		if s.rt.ForceSpill {
 			fanIn = 8
-		} else if s.rt.Memory.Crowded(s.rt.Memory.Limit() / 2) {
+		} else if s.reserve > 0 || s.rt.Memory.Crowded(s.rt.Memory.Limit()/2) {
 			fanIn = s.affordable(all.blocks, 8)
 		}
 		if len(starts)-1 <= fanIn {

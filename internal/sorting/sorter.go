@@ -36,6 +36,7 @@ type Sorter struct {
 	keys    []Key
 	limit   int
 	most    int64 // bytes to hold
+	reserve int64 // bytes to leave to others
 	cutoff  *joinfilter.Cutoff
 	workers []*sortWorker
 	chunks  []*chunk
@@ -105,7 +106,7 @@ func (s *Sorter) Add(worker int, b *vector.Batch) error {
 		w.endTop()
 		return s.spillChunks(w, w)
 	}
-	if w.collected.add(&s.rt, s.types, b, s.most) {
+	if w.collected.add(&s.rt, s.types, b, s.most, s.reserve) {
 		return s.spillChunks(w, w)
 	}
 	return nil

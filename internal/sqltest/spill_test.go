@@ -131,7 +131,7 @@ func TestSpilledJoinsAndRecursion(t *testing.T) {
 func TestOneKeyLargerThanMemory(t *testing.T) {
 	t.Parallel()
 	const rows = "(SELECT i * 7919 % 100000 AS v, lpad((i * 7919 % 100000)::VARCHAR, 6, '0') || repeat('x', 500) AS s FROM range(100000) r(i))"
-	s := openWith(t, Config{Threads: 2, Settings: []string{"memory_limit = '32MB'"}})
+	s := openWith(t, Config{Threads: 2, Settings: []string{"memory_limit = '48MB'"}})
 	for sql, want := range map[string]string{
 		"SELECT median(v), left(median(s), 6), left(mode(s ORDER BY v DESC), 6), count(DISTINCT s) FILTER (v > 0) FROM " + rows: "49999.5|049999|099999|99999",
 		"SELECT left(first(s ORDER BY v), 6), left(min(s, 2)[2], 6) FROM " + rows + " GROUP BY v >= 0":                          "000000|000001",
@@ -151,7 +151,7 @@ func TestOneKeyLargerThanMemory(t *testing.T) {
 		"SELECT len(list(s)) FROM " + rows: "ggregat",
 		"SELECT max(m) FROM (SELECT median(s) OVER (ORDER BY v ROWS 75000 PRECEDING) AS m FROM " + rows + ")": "indow",
 	} {
-		if err := s.Exec(t.Context(), sql); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "limit of 32.0 MB") {
+		if err := s.Exec(t.Context(), sql); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "limit of 48.0 MB") {
 			t.Errorf("%s\ngives the error %v", sql, err)
 		}
 	}
