@@ -34,14 +34,14 @@ func (s *Session) Close() { s.client().Engine().Close() }
 // time.Time, a time.Duration, a [16]byte for a UUID, a vector.Period or vector.Value, a driver.Valuer, or a
 // pointer, slice, map or struct of these.
 func (s *Session) Exec(ctx context.Context, script string, args ...any) error {
-	_, err := s.client().Exec(ctx, engine.Statements(script), args)
+	_, err := s.client().Exec(ctx, engine.Statements(ctx, script), args)
 	return err
 }
 
 // Query is Exec, but returns the rows of the last statement as a stream, which the caller closes.
 // Those of a write are one cell with its count. The context stays in force until the rows are closed.
 func (s *Session) Query(ctx context.Context, sql string, args ...any) (*Rows, error) {
-	return s.rows(ctx, s.client().Query(engine.Statements(sql), args))
+	return s.rows(ctx, s.client().Query(engine.Statements(ctx, sql), args))
 }
 
 // Monitor tells any goroutine about the statement that runs under its context, or else about the last one.

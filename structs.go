@@ -24,7 +24,7 @@ func QueryAs[T any](ctx context.Context, c Conn, sql string, args ...any) iter.S
 	return func(yield func(T, error) bool) {
 		var none T
 		s := c.client()
-		cursor, err := client.Open[[]T](ctx, s, s.Query(engine.Statements(sql), args), govalue.Decoder[T])
+		cursor, err := client.Open[[]T](ctx, s, s.Query(engine.Statements(ctx, sql), args), govalue.Decoder[T])
 		if err != nil {
 			yield(none, err)
 			return

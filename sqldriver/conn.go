@@ -49,11 +49,11 @@ func (c *conn) CheckNamedValue(arg *driver.NamedValue) error {
 }
 
 func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	return c.exec(ctx, engine.Statements(query), args)
+	return c.exec(ctx, engine.Statements(ctx, query), args)
 }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	return c.query(ctx, engine.Statements(query), args)
+	return c.query(ctx, engine.Statements(ctx, query), args)
 }
 
 func (c *conn) exec(ctx context.Context, script client.Script, args []driver.NamedValue) (driver.Result, error) {

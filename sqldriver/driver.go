@@ -105,7 +105,7 @@ func (c *connector) Connect(ctx context.Context) (driver.Conn, error) {
 
 func (c *connector) connect(ctx context.Context) (*conn, error) {
 	session := (*client.Session)(c.db.NewSession())
-	if _, err := session.Exec(ctx, engine.Statements(c.settings), nil); err != nil {
+	if _, err := session.Exec(ctx, engine.Statements(ctx, c.settings), nil); err != nil {
 		session.Engine().Close()
 		return nil, err
 	}

@@ -20,7 +20,7 @@ var _ interface {
 
 func (c *conn) Prepare(query string) (driver.Stmt, error) {
 	s := &stmt{conn: c}
-	for statement, err := range engine.Statements(query) {
+	for statement, err := range engine.Statements(ctx, query) {
 		if err != nil {
 			return nil, err
 		}

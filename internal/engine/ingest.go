@@ -150,7 +150,7 @@ func (s *Session) Ingest(ctx context.Context, to Ingestion, u *Upload) (int64, e
 	}
 	name, source := QuoteName(to.Table), " SELECT * FROM "+uploadFunction+"()"
 	run := func(sql string) (int64, error) {
-		stmt, err := Parse(sql, lexer.Span{End: len(sql)})
+		stmt, err := Parse(ctx, sql, lexer.Span{End: len(sql)})
 		if err != nil {
 			return 0, err
 		}

@@ -25,16 +25,16 @@ type Statement struct {
 }
 
 // Parse parses one statement of a script.
-func Parse(script string, span lexer.Span) (Statement, error) {
-	tree, err := parser.ParseSpan(script, span)
+func Parse(ctx context.Context, script string, span lexer.Span) (Statement, error) {
+	tree, err := parser.ParseSpan(ctx, script, span)
 	return Statement{script: script, tree: tree}, located(err, script)
 }
 
 // Statements parses a script as it is iterated, so that the statements before a mistake can run.
-func Statements(script string) iter.Seq2[Statement, error] {
+func Statements(ctx context.Context, script string) iter.Seq2[Statement, error] {
 	return func(yield func(Statement, error) bool) {
 		for span := range lexer.Split(script) {
-			if !yield(Parse(script, span)) {
+			if !yield(Parse(ctx, script, span)) {
 				return
 			}
 		}

@@ -15,10 +15,9 @@ func MayHold(condition *plan.Expr, stats func(column int) plan.ColumnStats) bool
 
 type statistics func(column int) plan.ColumnStats
 
-// of says nothing about what is not a column.
 func (stats statistics) of(e *plan.Expr) plan.ColumnStats {
 	if e.Op != plan.OpColumn {
-		return plan.ColumnStats{}
+		return stats.ofTime(e)
 	}
 	return stats(e.Column)
 }

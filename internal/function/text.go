@@ -69,6 +69,17 @@ const highBits = 0x8080808080808080
 
 func characters(s []byte) int64 {
 	count := len(s)
+	if count >= 8 {
+		// Words that overlap as need be leave a short text no branch on its length to mispredict.
+		word := func(at int) uint64 { return binary.LittleEndian.Uint64(s[min(at, len(s)-8):]) }
+		seen := uint64(0)
+		for at := 0; at < len(s); at += 48 {
+			seen |= word(at) | word(at+8) | word(at+16) | word(at+24) | word(at+32) | word(at+40)
+		}
+		if seen&highBits == 0 {
+			return int64(count)
+		}
+	}
 	for ; len(s) >= 8; s = s[8:] {
 		word := binary.LittleEndian.Uint64(s)
 		count -= bits.OnesCount64(word &^ (word << 1) & highBits)

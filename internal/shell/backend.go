@@ -38,7 +38,7 @@ type Local struct{ Session *engine.Session }
 
 // Run implements Backend.
 func (l Local) Run(ctx context.Context, script string, span lexer.Span) (Result, error) {
-	stmt, err := engine.Parse(script, span)
+	stmt, err := engine.Parse(ctx, script, span)
 	if err != nil {
 		return Result{}, err
 	}

@@ -86,3 +86,30 @@ SELECT count(*) FROM (SELECT day, amount FROM sales INTERSECT SELECT class, null
 SELECT count(*), sum(id) FROM sales s WHERE NOT EXISTS (FROM items i WHERE (s.day::HUGEINT << 64) + 1 IS NOT DISTINCT FROM i.class::HUGEINT);
 ---- unordered
 2567|3850732
+
+CREATE TABLE times AS SELECT TIMESTAMP '1969-12-30 12:00' + INTERVAL (i * 7) HOUR AS t, i FROM range(12) r(i);
+
+SELECT count(*), min(i) FROM times WHERE t::DATE = '1969-12-30';
+---- unordered
+2|0
+
+SELECT count(*) FROM times WHERE year(t) = 1970 AND date_trunc('week', t) <= '1969-12-29';
+---- unordered
+6
+
+SELECT count(*) FROM times WHERE date_trunc('year', t) = '1969-01-01' OR t::DATE > '1970-01-01';
+---- unordered
+9
+
+SELECT count(*) FROM times WHERE year(t) NOT IN (1968, 1971) AND date_trunc('hour', t) >= '1970-01-02 17:00';
+---- unordered
+1
+
+SELECT count(*) FROM times WHERE year(t) > 1970;
+---- unordered
+0
+
+SELECT k, k + 1, 'x' || k, count(*), count(DISTINCT t) FROM (SELECT i % 2 AS k, t FROM times) GROUP BY ALL;
+---- unordered
+0|1|x0|6|6
+1|2|x1|6|6

@@ -6,6 +6,7 @@
 package parser
 
 import (
+	"context"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -38,8 +39,9 @@ func Parse(text string) ([]ast.Statement, error) {
 }
 
 // ParseSpan parses a statement that lexer.Split found in script. Offsets count from the start of script.
-func ParseSpan(script string, span lexer.Span) (ast.Statement, error) {
+func ParseSpan(ctx context.Context, script string, span lexer.Span) (ast.Statement, error) {
 	p := newParser(script[:span.End], span.Start)
+	p.ctx = ctx
 	return finish(p, p.wholeStatement())
 }
 
@@ -73,6 +75,8 @@ func finish[T any](p *parser, tree T) (T, error) {
 }
 
 type parser struct {
+	ctx      context.Context // may be nil
+	tokens   int
 	text     string
 	lex      lexer.Lexer
 	tok      lexer.Token
@@ -111,6 +115,9 @@ func (p *parser) next() {
 		p.start = p.tok.End
 	}
 	p.lex.Next(&p.tok)
+	if p.tokens++; p.tokens%4096 == 0 && p.ctx != nil && p.ctx.Err() != nil {
+		p.fail(sqlerr.From(context.Cause(p.ctx)), p.start)
+	}
 	if p.tok.End-p.start > MaxLength {
 		p.fail(sqlerr.New(sqlerr.LimitExceeded, "the statement is longer than the limit of %d MiB", MaxLength>>20), p.start)
 	}

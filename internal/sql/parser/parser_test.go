@@ -80,7 +80,7 @@ func TestStatementsKnowTheirSpans(t *testing.T) {
 		t.Fatal(sqlerr.Locate(err, script))
 	}
 	for i, span := range slices.Collect(lexer.Split(script)) {
-		alone, err := ParseSpan(script, span)
+		alone, err := ParseSpan(t.Context(), script, span)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -184,7 +184,7 @@ func (j *job) script(text string) (last engine.Statement, err error) {
 }
 
 func parse(text string) (statements []engine.Statement, err error) {
-	for stmt, err := range engine.Statements(text) {
+	for stmt, err := range engine.Statements(ctx, text) {
 		if err != nil {
 			return nil, err
 		}

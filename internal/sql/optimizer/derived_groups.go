@@ -1,0 +1,43 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/braid/braid/internal/expr"
+	"github.com/braid/braid/internal/sql/logical"
+	"github.com/braid/braid/internal/vector"
+	"github.com/braid/braid/plan"
+)
+
+// dropDerivedGroups computes a key that is a function of other keys once for each group.
+func dropDerivedGroups(node logical.Node) logical.Node {
+	n, ok := node.(*logical.Aggregate)
+	if !ok || len(n.Groups) < 2 || every(n.Groups, isColumn) {
+		return node
+	}
+	var plain columnSet
+	grouped := substitution{}
+	for i, key := range n.Groups {
+		// Floats and intervals that are equal can still be told apart, also inside nested values.
+		if layout := key.Type.Layout(); isColumn(key) && (layout <= vector.LayoutInt128 || layout == vector.LayoutString) {
+			plain.add(key.Column)
+			grouped[key.Column] = n.GroupColumns[i].Ref()
+		}
+	}
+	derived := func(key *plan.Expr) bool { return !isColumn(key) && plain.covers(key) && !expr.Volatile(key) }
+	if len(grouped) == 0 || !slices.ContainsFunc(n.Groups, derived) {
+		return node
+	}
+	fewer := &logical.Aggregate{Input: n.Input, Calls: n.Calls, CallColumns: n.CallColumns}
+	result := passing(fewer, n.CallColumns)
+	for i, key := range n.Groups {
+		column := n.GroupColumns[i]
+		if derived(key) {
+			define(result, column, grouped.apply(key))
+		} else {
+			fewer.Groups, fewer.GroupColumns = append(fewer.Groups, key), append(fewer.GroupColumns, column)
+			define(result, column, column.Ref())
+		}
+	}
+	return result
+}
