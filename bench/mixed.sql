@@ -56,3 +56,12 @@ SELECT pa.p_brand, pb.p_brand, count(*) FROM lineitem a JOIN lineitem b ON a.l_o
   JOIN part pa ON a.l_partkey = pa.p_partkey JOIN part pb ON b.l_partkey = pb.p_partkey WHERE pa.p_size < 20 GROUP BY ALL;
 -- except: a set operation
 SELECT count(*) FROM (SELECT ps_partkey, ps_suppkey FROM partsupp EXCEPT SELECT l_partkey, l_suppkey FROM lineitem WHERE l_quantity > 40);
+-- star: keys from four dimensions
+SELECT c_mktsegment, p_mfgr, s_nationkey, year(o_orderdate), sum(l_extendedprice)
+FROM lineitem JOIN orders ON l_orderkey = o_orderkey JOIN customer ON o_custkey = c_custkey
+  JOIN part ON l_partkey = p_partkey JOIN supplier ON l_suppkey = s_suppkey GROUP BY ALL;
+-- range: points in intervals
+SELECT count(*), sum(s_nationkey) FROM customer JOIN supplier ON c_acctbal BETWEEN s_acctbal AND s_acctbal + 5;
+-- asof: the latest shipment of a part
+SELECT count(*), sum(o_orderdate - shipped) FROM orders
+ASOF JOIN (SELECT DISTINCT l_partkey, l_shipdate AS shipped FROM lineitem WHERE l_linenumber = 2) ON o_custkey = l_partkey AND o_orderdate >= shipped;

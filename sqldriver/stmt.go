@@ -19,6 +19,10 @@ var _ interface {
 } = (*stmt)(nil)
 
 func (c *conn) Prepare(query string) (driver.Stmt, error) {
+	return c.PrepareContext(context.Background(), query)
+}
+
+func (c *conn) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
 	s := &stmt{conn: c}
 	for statement, err := range engine.Statements(ctx, query) {
 		if err != nil {

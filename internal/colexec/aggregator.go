@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/internal/aggregate"
+	"github.com/braid/braid/internal/keys"
 	"github.com/braid/braid/internal/spill"
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
@@ -160,19 +161,55 @@ func (a *aggregator) mergeByPartition(used []*groupLane, out *pipe) error {
 			span := ranges[morsel]
 			return states.Each(span, min(a.rt.BatchSize, span.Rows*passedBytes/(span.Bytes+1)+1), &l.reader, push)
 		}
-		if l.reset(); l.table != nil {
-			l.table.HashOnly()
-			l.table.Expect(min(ranges[morsel].Rows, 4*mergeRows))
-		}
-		err = states.Each(ranges[morsel], a.rt.BatchSize, &l.reader, func(b *vector.Batch) error {
-			if err := a.check(); err != nil {
-				return err
+		passes := l.passesFor(ranges[morsel])
+		for pass := 0; pass < passes && err == nil; pass++ {
+			if err = l.mergeRange(states, ranges[morsel], pass, passes); err == nil {
+				err = l.emit(a.core.Mode == plan.Partial, push)
 			}
-			return l.merge(b)
-		})
-		if err != nil {
+		}
+		return err
+	})
+}
+
+// passesFor is how many times a range must be read so that each time its share of the groups fits in memory.
+func (l *groupLane) passesFor(span spill.Range) int {
+	const slotBytes, mostPasses = 64, 256
+	bytes, room := int64(span.Rows)*slotBytes, l.rt.Memory.Limit()/int64(4*l.rt.Workers)
+	if l.holistic == 0 { // the others' states overflow by themselves
+		bytes += 2 * int64(span.Bytes)
+	}
+	switch {
+	case l.table == nil:
+		return 1
+	case l.rt.ForceSpill:
+		return 2
+	}
+	return int(min(bytes/(room+1)+1, mostPasses))
+}
+
+// mergeRange makes l's groups one share, by hash, of those in a range.
+func (l *groupLane) mergeRange(states spill.Set, span spill.Range, pass, passes int) error {
+	if l.reset(); l.table != nil {
+		l.table.HashOnly()
+		l.table.Expect(min(span.Rows/passes, 4*mergeRows))
+	}
+	hasher, share := keys.NewHasher(l.flow.plan.Settings.Seed), vector.NewBatch(len(l.stateTypes))
+	return states.Each(span, l.rt.BatchSize, &l.reader, func(b *vector.Batch) error {
+		if err := l.check(); err != nil {
 			return err
 		}
-		return l.emit(a.core.Mode == plan.Partial, push)
+		if passes == 1 {
+			return l.merge(b)
+		}
+		l.sel = l.sel[:0]
+		for row, hash := range hasher.Hash(b.Columns[:len(l.keyTypes)], b.Len) {
+			if int(uint16(hash))*passes>>16 == pass { // bits that chose neither the partition nor a slot
+				l.sel = append(l.sel, uint32(row))
+			}
+		}
+		if share.Select(b, l.sel); share.Len == 0 {
+			return nil
+		}
+		return l.merge(share)
 	})
 }

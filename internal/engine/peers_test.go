@@ -154,7 +154,7 @@ func (p *testPeer) prepare(script string) (read func() (string, error)) {
 	var result *Result
 	var err error
 	session := p.db.NewSession()
-	for stmt, failure := range Statements(script) {
+	for stmt, failure := range Statements(context.Background(), script) {
 		if err = failure; err == nil {
 			result, err = session.Run(context.Background(), stmt, nil)
 		}

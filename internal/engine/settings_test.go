@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -39,7 +40,7 @@ func notAFolder(t *testing.T) string {
 
 func (s store) statement(text string) Statement {
 	s.Helper()
-	stmt, err := Parse(text, lexer.Span{End: len(text)})
+	stmt, err := Parse(context.Background(), text, lexer.Span{End: len(text)})
 	if err != nil {
 		s.Fatal(err)
 	}

@@ -42,7 +42,7 @@ func TestCanceledWriteLeavesNoFiles(t *testing.T) {
 				}
 				cancel()
 			}()
-			for stmt, err := range Statements(start + " FROM range(100000000000) r(i)") {
+			for stmt, err := range Statements(t.Context(), start+" FROM range(100000000000) r(i)") {
 				if err == nil {
 					_, err = s.Session.Run(ctx, stmt, nil)
 				}

@@ -74,6 +74,7 @@ func (o *optimizer) improve() {
 		o.dropRenames()
 		o.prune()
 	}
+	o.eachNode(dropDerivedGroups)
 	o.eachNode(func(node logical.Node) logical.Node {
 		return o.narrowQuantified(pushLimit(o.splitDistinct(o.seekExtremes(node))))
 	})

@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -178,4 +180,13 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestALongParseIsCanceled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	text := "SELECT 1" + strings.Repeat(", 1", 5000)
+	if _, err := ParseSpan(ctx, text, lexer.Span{End: len(text)}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
 }

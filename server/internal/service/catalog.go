@@ -48,7 +48,7 @@ func (s *Service) answer(schema *arrow.Schema, rows []row) (*arrow.Schema, chunk
 
 // ask returns the rows of a query whose columns are text. A nil argument is NULL.
 func ask(call context.Context, query string, values ...*string) (rows []row, err error) {
-	statements, err := parse(query)
+	statements, err := parse(call, query)
 	if err != nil {
 		return nil, err
 	}

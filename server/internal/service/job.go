@@ -171,7 +171,7 @@ func (j *job) finish(stmt engine.Statement, args engine.Args) error {
 
 // script runs all statements of a text but the last, and returns that. A mistake in any of them keeps all from running.
 func (j *job) script(text string) (last engine.Statement, err error) {
-	statements, err := parse(text)
+	statements, err := parse(j.ctx, text)
 	if err != nil {
 		return last, err
 	}
@@ -183,7 +183,7 @@ func (j *job) script(text string) (last engine.Statement, err error) {
 	return statements[len(statements)-1], nil
 }
 
-func parse(text string) (statements []engine.Statement, err error) {
+func parse(ctx context.Context, text string) (statements []engine.Statement, err error) {
 	for stmt, err := range engine.Statements(ctx, text) {
 		if err != nil {
 			return nil, err

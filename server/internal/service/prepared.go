@@ -31,7 +31,7 @@ type prepared struct {
 }
 
 func describe(call context.Context, text string) (*prepared, error) {
-	statements, err := parse(text)
+	statements, err := parse(call, text)
 	if err != nil {
 		return nil, err
 	}
