@@ -32,7 +32,7 @@ func openStore(t *testing.T, dir string, nodes int) store {
 // cells returns those of the last statement.
 func (s store) cells(script string) (string, error) {
 	var cells []string
-	for stmt, err := range Statements(t.Context(), script) {
+	for stmt, err := range Statements(s.Context(), script) {
 		if err != nil {
 			return "", err
 		}
