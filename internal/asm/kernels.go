@@ -34,6 +34,7 @@ type kernels struct {
 	// The far kernels prefetch, and for that read lookahead more rows of their input than n.
 	gather, gatherFar [5][5]func(dst, src, idx ptr, n int, last uint64)
 	prefetch          func(src, idx ptr, n int)
+	prefetchStrings   func(views ptr, n int)
 
 	convert    [4][4]func(dst, a ptr, n int)
 	widenCodes [2]func(dst, a ptr, n int)

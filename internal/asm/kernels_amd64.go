@@ -46,6 +46,7 @@ func (k *kernels) addAVX2() {
 	k.gatherFar[3][3] = gatherFar64From64AVX2
 	k.gatherFar[4][4] = gatherFar128From128AVX2
 	k.prefetch = prefetchAVX2
+	k.prefetchStrings = prefetchStringsAVX2
 	k.convert[0][1] = convert8From16AVX2
 	k.convert[0][2] = convert8From32AVX2
 	k.convert[0][3] = convert8From64AVX2
@@ -362,6 +363,9 @@ func gatherFar128From128AVX2(dst, src, idx ptr, n int, last uint64)
 
 //go:noescape
 func prefetchAVX2(src, idx ptr, n int)
+
+//go:noescape
+func prefetchStringsAVX2(views ptr, n int)
 
 //go:noescape
 func gather32From32AVX512(dst, src, idx ptr, n int, last uint64)

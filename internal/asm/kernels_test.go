@@ -180,6 +180,7 @@ func TestGather(t *testing.T) {
 		checkGather(c, func() [2]uint64 { return [2]uint64{c.Uint64(), c.Uint64()} })
 		checkGather(c, func() [3]uint32 { return [3]uint32{c.Uint32(), 1, c.Uint32()} })
 		Prefetch(blank[uint64](c, 10), indexes(c, 10))
+		PrefetchStrings(filled(c, c.n, func() [2]uint64 { return [2]uint64{edgy[uint64](c), c.Uint64()} }))
 	})
 }
 

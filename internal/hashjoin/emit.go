@@ -25,8 +25,13 @@ func (p *prober) viewProbe(rows []uint32, whole bool) {
 func (p *prober) buildOutput() []*vector.Vector { return p.out.Columns[len(p.spec.Probe.Output):] }
 
 func (p *prober) viewBuild(rows []uint32) {
+	records := p.table.records.Load()
 	for i, c := range p.spec.Build.Output {
 		column := p.buildOutput()[i]
+		if records != nil {
+			p.fetch(column, records, c, rows)
+			continue
+		}
 		column.Select(p.table.rows.Columns[c], rows)
 		column.Dictionary = p.table.dictionaries[i]
 	}

@@ -37,7 +37,8 @@ type prober struct {
 	probeRows, buildRows []uint32
 	sel, partners        []uint32
 	mask                 []uint64
-	out                  *vector.Batch
+	places               []int32
+	out, fetchedKeys     *vector.Batch
 }
 
 func (j *Joiner) newProber() (p *prober, err error) {
@@ -182,8 +183,13 @@ func (p *prober) prefetchRuns(refs []uint32) {
 // check drops the pairs whose keys differ after all, or that fail the residual.
 func (p *prober) check(probeRows, buildRows []uint32, accept func(probeRows, buildRows []uint32) error) error {
 	t := p.table
+	if !t.existence {
+		if err := t.noteMatches(buildRows); err != nil {
+			return err
+		}
+	}
 	if len(probeRows) > 0 && !t.code.exact {
-		same := p.matcher.Equal(p.columns, probeRows, t.keys, buildRows)
+		same := p.sameKeys(probeRows, buildRows)
 		if same.Count(len(probeRows)) < len(probeRows) {
 			p.sel = memory.Resize(p.sel, 64*len(same))
 			probeRows, buildRows = keepPairs(probeRows, buildRows, p.sel[:asm.MaskToSel(p.sel, same)])

@@ -17,7 +17,7 @@ const (
 	maxRows = 1 << 30 // leaves room for the runs' counts
 )
 
-// table is an indexed build side, or a partition of one. Once built, only matched changes.
+// table is an indexed build side, or a partition of one. Once built, only matched and the records change.
 type table struct {
 	spec *Spec
 	rt   work.Runtime
@@ -38,6 +38,9 @@ type table struct {
 	// existence says that it only matters whether a key is there, so that duplicates are dropped.
 	existence bool
 	matched   vector.Bitmap
+
+	scattered atomic.Int64 // matches that were far from the one before
+	records   atomic.Pointer[records]
 }
 
 func buildTable(spec *Spec, rt work.Runtime, rows *vector.Batch) (*table, error) {

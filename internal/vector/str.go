@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"unsafe"
+
+	"github.com/braid/braid/internal/asm"
 )
 
 // MaxInline is the longest string that a Str holds within itself.
@@ -122,6 +124,9 @@ func (s *Str) Compare(t *Str) int {
 // Touch brings the bytes of scattered strings into the cache, many at a time, which a loop that
 // branches on them cannot do. The result means nothing, but must be kept for the loads to happen.
 func Touch(views []Str) (sum byte) {
+	if asm.PrefetchStrings(AsSlice[[2]uint64](AsBytes(views))) {
+		return 0
+	}
 	for i := range views {
 		s := &views[i]
 		long := uintptr((MaxInline - s.Len()) >> 63) // a mask, since a branch here would stall the loads
