@@ -112,10 +112,18 @@ func unify(args []*plan.Expr, how meeting) ([]*plan.Expr, error) {
 		}
 	}
 	unified := make([]*plan.Expr, len(args))
+	var castable *vector.Type // finding that out is most of the work on a long list of rows
 	for i, arg := range args {
+		if arg.Op != plan.OpConstant && castable != nil && arg.Type.Equal(*castable) {
+			unified[i] = &plan.Expr{Op: plan.OpCast, Type: met.Type, Args: []*plan.Expr{arg}}
+			continue
+		}
 		var err error
 		if unified[i], err = To(arg, met.Type); err != nil {
 			return nil, err
+		}
+		if unified[i].Op == plan.OpCast && !arg.Type.Equal(met.Type) {
+			castable = &arg.Type
 		}
 	}
 	return unified, nil
