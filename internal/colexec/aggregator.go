@@ -19,7 +19,7 @@ const (
 	// hashedGroups and directGroups are the sizes at which a worker's table is emptied.
 	hashedGroups = 128 << 10
 	directGroups = 2 << 20
-	// serialGroups is the most that are merged without partitioning them.
+	// serialGroups is the most that one worker merges alone.
 	serialGroups = 8 << 10
 	// mergeRows is about how many rows of states make a morsel.
 	mergeRows = 16 << 10
@@ -29,19 +29,20 @@ const (
 	passedBytes = 256 << 10
 )
 
+// errEnoughGroups stops an aggregator's input. No other aggregator sees it, since one further up has read all of its own.
+var errEnoughGroups = errors.New("there are enough groups")
+
 type aggregator struct {
 	*processor
 	core plan.Aggregator
 	// keyTypes and then the states' types make stateTypes.
 	keyTypes, stateTypes []vector.Type
 	lanes                []*groupLane
-	enough               error // stops the input
-	holistic             int   // calls whose states keep their input
+	holistic             int // calls whose states keep their input
 }
 
 func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilter) error {
 	a := &aggregator{processor: p, core: core, keyTypes: plan.TypesOf(core.Groups), lanes: make([]*groupLane, p.rt.Workers)}
-	a.enough = errors.New("there are enough groups")
 	a.stateTypes = slices.Clone(a.keyTypes)
 	for _, call := range core.Calls {
 		if a.stateTypes = append(a.stateTypes, aggregate.StateType(call)); aggregate.Holistic(call) {
@@ -62,7 +63,7 @@ func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilt
 		}
 		in = p.inOrder(p.Inputs[0].Types, l.add)
 	}
-	if err := p.inputs[0].run(p.coalesced(in, p.Inputs[0].Types), translate(ofJoins(filters), plan.Sources(core.Groups))); err != nil && !errors.Is(err, a.enough) {
+	if err := p.inputs[0].run(p.coalesced(in, p.Inputs[0].Types), translate(ofJoins(filters), plan.Sources(core.Groups))); err != nil && !errors.Is(err, errEnoughGroups) {
 		return err
 	}
 
@@ -71,7 +72,7 @@ func (p *processor) aggregate(core plan.Aggregator, out *pipe, filters []keyFilt
 	for _, l := range used {
 		groups, partitioned = groups+l.len(), partitioned || l.emptied != nil || l.stretches != nil
 	}
-	if !partitioned && groups > serialGroups && len(used) <= pairedLanes && !a.keepsInput() && !a.rt.Policy().Due(a.rt.Memory.Used()) {
+	if !partitioned && groups > serialGroups && len(used) <= pairedLanes && a.holistic == 0 && !a.rt.Policy().Due(a.rt.Memory.Used()) {
 		return a.mergeInPairs(used, out)
 	}
 	if partitioned || groups > serialGroups && len(used) > 1 {
@@ -85,7 +86,7 @@ func (l *groupLane) addUntilLimit(b *vector.Batch) error {
 	if err := l.add(b); err != nil || int64(l.len())-l.Post.Offset < l.Post.Limit {
 		return err
 	}
-	return l.enough
+	return errEnoughGroups
 }
 
 func (a *aggregator) lane(worker int) (l *groupLane, err error) {

@@ -24,7 +24,8 @@ type backlog struct {
 
 // holdBack adds a batch, whose groups are l.groups, to the backlog if that pays, and reports whether it did.
 func (l *groupLane) holdBack(inputs *vector.Batch) bool {
-	if len(l.backlog.ids) == 0 && (len(l.calls) < 3 || l.groups.Count*len(l.calls) < backlogStates && !l.rt.ForceSpill || l.bypass > 0 || l.table == nil || l.keepsInput()) {
+	pays := len(l.calls) >= 3 && (l.groups.Count*len(l.calls) >= backlogStates || l.rt.ForceSpill)
+	if len(l.backlog.ids) == 0 && (!pays || l.bypass > 0 || l.table == nil || l.holistic > 0) {
 		return false
 	}
 	columns := inputs.Columns[len(l.keyTypes):]

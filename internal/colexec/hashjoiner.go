@@ -30,7 +30,7 @@ func (p *processor) join(core plan.HashJoiner, out *pipe, filters []keyFilter) e
 			return newResidual(p.rt.Canceled, core, len(spec.Probe.Types), len(spec.Build.Types))
 		}
 	}
-	spec.Inequalities = inequalitiesOf(core, len(spec.Probe.Types))
+	spec.Inequalities = inequalitiesOf(core, len(spec.Probe.Types), len(spec.Build.Types))
 	rt := p.rt
 	rt.Canceled = func() error { return cmp.Or(p.poll(), out.abandoned()) }
 	joiner := hashjoin.NewJoiner(spec, rt)

@@ -8,31 +8,26 @@ import (
 )
 
 // inequalitiesOf picks a join's first inequality between its sides, and the first that points the other way.
-func inequalitiesOf(core plan.HashJoiner, probeWidth int) (picked []hashjoin.Inequality) {
+func inequalitiesOf(core plan.HashJoiner, probeWidth, buildWidth int) (picked []hashjoin.Inequality) {
 	const fewProbes = 8 // are compared with every row sooner than those are sorted
 	if core.On == nil || core.AsOf != nil || core.LeftRows > 0 && core.LeftRows < fewProbes {
 		return nil
 	}
 	for _, term := range core.On.Conjuncts() {
-		if found, ok := asInequality(term, probeWidth); ok && (len(picked) == 0 || len(picked) == 1 && picked[0].Descending != found.Descending) {
+		if found, ok := asInequality(term, probeWidth, buildWidth); ok && (len(picked) == 0 || len(picked) == 1 && picked[0].Descending != found.Descending) {
 			picked = append(picked, found)
 		}
 	}
 	return picked
 }
 
-func asInequality(term *plan.Expr, probeWidth int) (hashjoin.Inequality, bool) {
+func asInequality(term *plan.Expr, probeWidth, buildWidth int) (hashjoin.Inequality, bool) {
 	if term.Op < plan.OpLess || term.Op > plan.OpGreaterEqual || expr.Volatile(term) {
 		return hashjoin.Inequality{}, false
 	}
 	reads := func(e *plan.Expr) (probe, build bool) {
-		e.Walk(func(part *plan.Expr) bool {
-			if part.Op == plan.OpColumn {
-				probe, build = probe || part.Column < probeWidth, build || part.Column >= probeWidth
-			}
-			return true
-		})
-		return probe, build
+		columns := columnsOf(probeWidth+buildWidth, e)
+		return len(columns) > 0 && columns[0] < probeWidth, len(columns) > 0 && columns[len(columns)-1] >= probeWidth
 	}
 	found := hashjoin.Inequality{Build: term.Args[0], Probe: term.Args[1], Descending: term.Op >= plan.OpGreater}
 	if probe, _ := reads(found.Build); probe {

@@ -1,10 +1,8 @@
 package colexec
 
 import (
-	"slices"
 	"sync"
 
-	"github.com/braid/braid/internal/aggregate"
 	"github.com/braid/braid/internal/vector"
 	"github.com/braid/braid/plan"
 )
@@ -12,8 +10,6 @@ import (
 // pairedLanes is the most tables that are merged two at a time. Partitioning copies and hashes every group twice,
 // so it takes more workers than that to gain by it.
 const pairedLanes = 4
-
-func (a *aggregator) keepsInput() bool { return slices.ContainsFunc(a.core.Calls, aggregate.Holistic) }
 
 // mergeInPairs merges the tables into the first, and has all workers push its groups.
 func (a *aggregator) mergeInPairs(used []*groupLane, out *pipe) error {

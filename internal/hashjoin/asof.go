@@ -26,14 +26,14 @@ func flipFor(op plan.Op) int64 {
 	return 0
 }
 
-// comparer returns the order between the rows of a and b, reversed when the join looks ahead.
-func comparer(op plan.Op, a, b *vector.Vector, scratch *[]int64) func(i, j uint32) int {
+// comparer returns the order between the rows of a and b, reversed when the join looks ahead. Integers have 64 bits.
+func comparer(op plan.Op, a, b *vector.Vector) func(i, j uint32) int {
 	sign := 1
 	if looksAhead(op) {
 		sign = -1
 	}
 	if a.Layout.IsInt() && b.Layout.IsInt() {
-		x, y := vector.Ints(a, scratch), vector.Values[int64](b)
+		x, y := vector.Values[int64](a), vector.Values[int64](b)
 		return func(i, j uint32) int { return sign * cmp.Compare(x[i], y[j]) }
 	}
 	return func(i, j uint32) int { return sign * a.Value(int(i)).Compare(b.Value(int(j))) }
@@ -99,7 +99,7 @@ func (t *table) sortRuns(by *vector.Vector, op plan.Op) error {
 	if tasks = append(tasks, used); pacer.Err != nil {
 		return pacer.Err
 	}
-	compare := comparer(op, by, by, nil)
+	compare := comparer(op, by, by)
 	nullsLast := func(i, j uint32) int {
 		switch iNull, jNull := by.IsNull(int(i)), by.IsNull(int(j)); {
 		case iNull && jNull:
@@ -164,15 +164,18 @@ func nearestFirst(asOf *plan.AsOf) []sorting.Key {
 // nearest replaces each reference by its one matching row, drops those without, and returns how many are left.
 func (p *prober) nearest(b *vector.Batch, hits, refs []uint32) int {
 	t, n := p.table, 0
-	probe, op := b.Columns[t.spec.AsOf.Left], t.spec.AsOf.Op
-	compare := comparer(op, probe, t.asOf, &p.coder.ints)
+	probe, op := &p.probeTimes, t.spec.AsOf.Op
+	if probe.Ref(b.Columns[t.spec.AsOf.Left]); probe.Layout.IsInt() {
+		probe.Convert(vector.LayoutInt64)
+	}
+	compare := comparer(op, probe, t.asOf)
 	least := 0
 	if op == plan.OpLess || op == plan.OpGreater {
 		least = 1
 	}
 	var nows []int64
 	if t.times != nil && probe.Layout.IsInt() {
-		nows = vector.Ints(probe, &p.coder.ints)
+		nows = vector.Values[int64](probe)
 		p.prefetchRuns(refs[:len(hits)])
 		p.sel = memory.Resize(p.sel, len(hits))
 		for i := range hits {

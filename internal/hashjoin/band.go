@@ -43,7 +43,7 @@ type wordMaker struct {
 	values       *expr.Projection
 }
 
-func newWordMaker(inequalities []Inequality, ofProbe bool) (m *wordMaker, err error) {
+func newWordMaker(canceled func() error, inequalities []Inequality, ofProbe bool) (m *wordMaker, err error) {
 	var exprs []*plan.Expr
 	for _, inequality := range inequalities {
 		if exprs = append(exprs, inequality.Build); ofProbe {
@@ -51,7 +51,7 @@ func newWordMaker(inequalities []Inequality, ofProbe bool) (m *wordMaker, err er
 		}
 	}
 	m = &wordMaker{inequalities: inequalities, ofProbe: ofProbe}
-	m.values, err = expr.NewProjection(exprs)
+	m.values, err = expr.Until(canceled).NewProjection(exprs)
 	return m, err
 }
 
@@ -74,7 +74,7 @@ func (t *table) hasLongRuns() bool {
 }
 
 func (t *table) buildBands() error {
-	maker, err := newWordMaker(t.spec.Inequalities, false)
+	maker, err := newWordMaker(t.rt.Canceled, t.spec.Inequalities, false)
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,7 @@ type prober struct {
 	sel, partners        []uint32
 	mask                 []uint64
 	places               []int32
+	probeTimes           vector.Vector // of an ASOF join, widened
 	out, fetchedKeys     *vector.Batch
 }
 
@@ -48,7 +49,7 @@ func (j *Joiner) newProber() (p *prober, err error) {
 	}
 	if n := len(j.spec.Inequalities); n > 0 && err == nil {
 		p.bander.words = make([][]int64, n)
-		p.bander.maker, err = newWordMaker(j.spec.Inequalities, true)
+		p.bander.maker, err = newWordMaker(j.rt.Canceled, j.spec.Inequalities, true)
 	}
 	return p, err
 }

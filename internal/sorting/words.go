@@ -204,8 +204,8 @@ func textWords(words []uint64, rows []uint32, values []vector.Str, offset int, f
 		left := s.Len() - offset
 		var word uint64
 		switch {
-		case offset == 0 && left <= vector.MaxInline:
-			word = bits.ReverseBytes64(s.Head>>32 | s.Tail<<32)
+		case offset == 0:
+			word = s.Prefix()
 		case left >= 8:
 			word = binary.BigEndian.Uint64(s.Bytes()[offset:])
 		default:
